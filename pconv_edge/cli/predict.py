@@ -29,7 +29,7 @@ def predict(
 ) -> None:
     """Print each frame's detections as a line of JSON."""
     files = find_sources(sources)
-    detector = Detector.load(artifact, threads, conf, iou, device)
+    detector = Detector.for_files(artifact, threads, conf, iou, device)
     shared_folder = os.path.commonpath([file.resolve().parent for file in files])
     with show_progress() as progress:
         for done, file in enumerate(files):

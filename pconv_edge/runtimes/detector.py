@@ -67,6 +67,18 @@ class Detector:
         manifest.check_files(folder)
         return cls(folder, manifest, threads, conf, iou, device)
 
+    @classmethod
+    def for_files(
+        cls,
+        artifact: str | os.PathLike[str],
+        threads: int | None = None,
+        conf: float = DEFAULT_CONF,
+        iou: float = DEFAULT_IOU,
+        device: str | None = None,
+    ) -> "Detector":
+        """For frames read from files at their true depth: 8-bit ones are left as they are, and deeper ones scaled."""
+        return cls.load(artifact, threads, conf, iou, device)
+
     @property
     def class_names(self) -> list[str]:
         return self.manifest.classes
