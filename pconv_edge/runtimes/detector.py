@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import threading
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,12 +15,13 @@ from numpy.typing import NDArray
 
 from pconv_edge.data.detections import Detections
 from pconv_edge.data.frames import Frame
+from pconv_edge.data.scale import Scale
 from pconv_edge.errors import InputError, PconvEdgeError
 from pconv_edge.runtimes.box_branch import boxes_at, read_box_branches
 from pconv_edge.runtimes.engines import Tensors, open_engine
 from pconv_edge.runtimes.manifest import Manifest, read_manifest
 from pconv_edge.runtimes.postprocess import decode
-from pconv_edge.runtimes.preprocess import Letterbox, Placement
+from pconv_edge.runtimes.preprocess import NO_SCALE, Letterbox, Placement
 
 DEFAULT_CONF = 0.25  # Ultralytics' defaults
 DEFAULT_IOU = 0.7
@@ -27,7 +29,7 @@ ZERO_SCORE_LOGIT = -104  # below it, a float32 score is exactly 0
 
 
 class Detector:
-    """Call it with a frame. Engines keep state between calls, so give each thread a Detector of its own."""
+    """Call it with a frame. Threads may share it and then take turns; to run side by side, give each its own."""
 
     def __init__(
         self,
@@ -37,6 +39,9 @@ class Detector:
         conf: float = DEFAULT_CONF,
         iou: float = DEFAULT_IOU,
         device: str | None = None,
+        *,
+        scale: str | None = None,
+        check_depth: bool = False,
     ) -> None:
         if not (0 <= conf <= 1 and 0 <= iou <= 1):
             raise InputError(f"conf and iou must lie between 0 and 1, not {conf} and {iou}.")
@@ -45,7 +50,12 @@ class Detector:
         self.manifest = manifest
         self.conf = conf
         self.iou = iou
-        self._letterbox = Letterbox(manifest.input)
+        spec = manifest.input
+        if scale is not None:
+            spec = spec.model_copy(update={"scale": None if scale.lower() == NO_SCALE else Scale.parse(scale)})
+        self._letterbox = Letterbox(spec, check_depth)
+        self._buffers_lock = threading.Lock()  # the input and the outputs are the same arrays in every call
+        self._must_check_shapes = True
         self._must_mention_gray = manifest.input.from_colour_model
         inputs = {manifest.input.name: self._letterbox.tensor}
         self.engine = open_engine(folder, manifest, inputs, threads or default_threads(), device)
@@ -60,12 +70,14 @@ class Detector:
         conf: float = DEFAULT_CONF,
         iou: float = DEFAULT_IOU,
         device: str | None = None,
+        scale: str | None = None,
     ) -> "Detector":
-        """Open an artifact's folder, after checking its files against their hashes."""
+        """Open an artifact's folder, after checking its files against their hashes.
+
+        `scale` replaces the artifact's own, and is written as for --scale. With "none", frames are uint8.
+        """
         folder = Path(artifact)
-        manifest = read_manifest(folder)
-        manifest.check_files(folder)
-        return cls(folder, manifest, threads, conf, iou, device)
+        return cls(folder, _checked_manifest(folder), threads, conf, iou, device, scale=scale, check_depth=True)
 
     @classmethod
     def for_files(
@@ -77,25 +89,29 @@ class Detector:
         device: str | None = None,
     ) -> "Detector":
         """For frames read from files at their true depth: 8-bit ones are left as they are, and deeper ones scaled."""
-        return cls.load(artifact, threads, conf, iou, device)
+        folder = Path(artifact)
+        return cls(folder, _checked_manifest(folder), threads, conf, iou, device)
 
     @property
     def class_names(self) -> list[str]:
         return self.manifest.classes
 
     def __call__(self, frame: Frame) -> Detections:
-        """Find targets in a frame of any size: H×W, or H×W×3 in BGR order; uint8, or deeper if it has a scale."""
-        placement = self.preprocess(frame)
-        return self.postprocess(self.engine.run(), placement)
+        """Find targets in a frame of any size: H×W, BGR or BGRA; uint8, or the camera's counts if it has a scale."""
+        with self._buffers_lock:
+            placement = self.preprocess(frame)
+            return self.postprocess(self.engine.run(), placement)
 
     def preprocess(self, frame: Frame) -> Placement:
         placement = self._letterbox.fill(frame)
-        if self._must_mention_gray and frame.shape[2:] == (3,):
+        if self._must_mention_gray and frame.shape[2:] in ((3,), (4,)):
             self._must_mention_gray = False
             logging.getLogger("pconv_edge").warning("This artifact was made with --gray: colour frames are converted.")
         return placement
 
     def postprocess(self, outputs: Tensors, placement: Placement) -> Detections:
+        if self._must_check_shapes:
+            self._check_shapes(outputs)
         spec = self.manifest.output
         scores = [spec.as_floats(level.scores, outputs[level.scores][0]) for level in spec.levels]
         _check_scores(scores, [outputs[level.scores] for level in spec.levels])
@@ -106,14 +122,35 @@ class Detector:
 
     def raw_head(self, frame: Frame) -> list[NDArray[np.float32]]:
         """Each level's class logits and box values as H×W×C maps, at every cell even if the artifact is sparse."""
-        self.preprocess(frame)
-        outputs = self.engine.run()
+        with self._buffers_lock:
+            self.preprocess(frame)
+            return self._head_maps(self.engine.run())
+
+    def _head_maps(self, outputs: Tensors) -> list[NDArray[np.float32]]:
+        if self._must_check_shapes:
+            self._check_shapes(outputs)
         spec, maps = self.manifest.output, []
         for index, level in enumerate(spec.levels):
             _, height, width, _ = outputs[level.scores].shape
             boxes = self._boxes_at(outputs, index, np.arange(height * width))
             maps += [spec.as_floats(level.scores, outputs[level.scores][0].copy()), boxes.reshape(height, width, -1)]
         return maps
+
+    def _check_shapes(self, outputs: Tensors) -> None:
+        """A wrong stride, class count or number of bins would move or misname boxes without any error."""
+        size, spec = self.manifest.input, self.manifest.output
+        for index, level in enumerate(spec.levels):
+            _, rows, columns, classes = outputs[level.scores].shape
+            box_values = outputs[level.boxes].shape[3]
+            if index < len(self._box_branches):
+                box_values = len(self._box_branches[index][-1].bias)
+            if (rows * level.stride, columns * level.stride) != (size.height, size.width):
+                raise _misfit(f"a stride of {level.stride}", f"{rows}×{columns} cells for {size.height}×{size.width}")
+            if classes != len(self.class_names):
+                raise _misfit(f"{len(self.class_names)} classes", f"scores for {classes}")
+            if box_values != 4 * spec.box_bins:
+                raise _misfit(f"`box_bins` of {spec.box_bins}", f"{box_values} values for a box's four sides")
+        self._must_check_shapes = False
 
     def _boxes_at(self, outputs: Tensors, level: int, cells: NDArray[np.intp]) -> NDArray[np.float32]:
         spec = self.manifest.output
@@ -122,6 +159,18 @@ class Detector:
         if self._box_branches:
             return boxes_at(self._box_branches[level], values, cells, partial(spec.as_floats, name))
         return spec.as_floats(name, values[np.divmod(cells, values.shape[1])])
+
+
+def _checked_manifest(folder: Path) -> Manifest:
+    manifest = read_manifest(folder)
+    manifest.check_files(folder)
+    return manifest
+
+
+def _misfit(stated: str, real: str) -> InputError:
+    return InputError(
+        f"The artifact's manifest states {stated}, but its model gives {real}. Restore the manifest, or export again."
+    )
 
 
 def _check_scores(levels: list[NDArray[np.float32]], buffers: list[NDArray[Any]]) -> None:

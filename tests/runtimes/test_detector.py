@@ -2,13 +2,16 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from pconv_edge import Detector, PconvEdgeError
-from pconv_edge.runtimes.manifest import IntegerScale
-from tests.support import spot_frame
+from pconv_edge.data.scale import Scale
+from pconv_edge.errors import InputError
+from pconv_edge.runtimes.manifest import InputSpec, IntegerScale, Level, OutputSpec
+from tests.support import spot_frame, write_spot_artifact
 
 
 def test_boxes_come_in_the_frames_own_pixels(spot_artifact):
@@ -46,6 +49,83 @@ def test_calls_do_not_disturb_each_other(spot_artifact):
 def test_unusable_frames_are_refused(spot_artifact, frame, message):
     with pytest.raises(PconvEdgeError, match=message):
         Detector.load(spot_artifact)(frame)
+
+
+def test_threads_that_share_a_detector_get_their_own_frames_boxes(spot_artifact):
+    detector, cells = Detector.load(spot_artifact, threads=1), [divmod(index, 8) for index in range(64)] * 10
+    with ThreadPoolExecutor(4) as pool:
+        calls = [[pool.submit(call, spot_frame(cell)) for call in (detector, detector.raw_head)] for cell in cells]
+    for (row, column), (found, head) in zip(cells, calls, strict=True):
+        assert found.result().boxes.tolist() == [[8 * column, 8 * row, 8 * column + 8, 8 * row + 8]]
+        assert head.result()[0].argmax() == 8 * row + column
+
+
+def scaled(folder, scale="7000:7400"):
+    spec = InputSpec(height=64, width=64, colour="gray", scale=Scale.parse(scale))
+    return write_spot_artifact(folder / "scaled", input=spec)
+
+
+SPOT = spot_frame((2, 3))
+COUNTS = (7000 + SPOT * (400 / 255)).round().astype(np.uint16)
+
+
+@pytest.mark.parametrize(
+    ("scale", "frame"),
+    [
+        ("7000:7400", (COUNTS >> 8).astype(np.uint8)),
+        ("minmax", (COUNTS >> 8).astype(np.uint8)),
+        ("7000:7400", (COUNTS >> 8).astype(np.int32)),
+        ("7000:7400", SPOT.astype(np.float32)),
+        ("7000:7400", COUNTS / 65535),
+        ("0:16383", COUNTS / 65535),
+    ],
+)
+def test_a_frame_that_has_lost_its_depth_is_refused(tmp_path, scale, frame):
+    with pytest.raises(InputError, match=r'cv2\.IMREAD_UNCHANGED.*scale="none"'):
+        Detector.load(scaled(tmp_path, scale))(frame)
+
+
+@pytest.mark.parametrize(
+    ("exported", "loaded", "frame"),
+    [
+        ("7000:7400", None, COUNTS),
+        ("7000:7400", None, COUNTS.astype(np.float32)),
+        ("0:1", None, SPOT / 255),
+        ("minmax", None, COUNTS / 65535),
+        ("minmax", None, np.dstack([COUNTS] * 3 + [np.full_like(COUNTS, 65535)])),
+        ("7000:7400", "none", SPOT),
+        ("7000:7400", "none", np.dstack([SPOT] * 3 + [np.zeros_like(SPOT)])),
+        ("7000:7400", "8000:8400", COUNTS + 1000),
+    ],
+)
+def test_frames_that_fit_the_scale_in_use_are_taken(tmp_path, exported, loaded, frame):
+    detector = Detector.load(scaled(tmp_path, exported), scale=loaded)
+    assert detector(frame).boxes.tolist() == [[24, 16, 32, 24]]
+    assert detector.manifest.input.scale == Scale.parse(exported)
+
+
+def test_without_a_scale_deep_frames_are_refused(tmp_path):
+    with pytest.raises(InputError, match="only uint8"):
+        Detector.load(scaled(tmp_path), scale="none")(COUNTS)
+
+
+def head(stride=8, box_bins=1):
+    return OutputSpec(levels=[Level(stride=stride, scores="scores", boxes="boxes")], box_bins=box_bins, nms_free=False)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"output": head(stride=9)}, "stride of 9"),
+        ({"output": head(box_bins=16)}, "`box_bins` of 16"),
+        ({"classes": ["a", "b"]}, "2 classes"),
+    ],
+)
+def test_a_manifest_that_does_not_fit_its_model_is_refused(tmp_path, fields, message):
+    detector = Detector.load(write_spot_artifact(tmp_path / "edited", **fields))
+    for call in detector, detector.raw_head:
+        with pytest.raises(InputError, match=message):
+            call(SPOT)
 
 
 def test_an_altered_model_is_caught_by_its_hash(spot_artifact):
