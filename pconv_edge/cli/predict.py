@@ -9,7 +9,7 @@ import typer
 from pconv_edge.cli import options
 from pconv_edge.cli.output import show_progress
 from pconv_edge.data.detections import Detections
-from pconv_edge.data.frames import write_png
+from pconv_edge.data.frames import count_by_ending, write_png
 from pconv_edge.data.sources import find_sources, frames_of
 from pconv_edge.errors import naming
 from pconv_edge.reports.drawing import draw as draw_boxes
@@ -28,10 +28,15 @@ def predict(
     draw: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save each frame with its boxes.")] = None,
 ) -> None:
     """Print each frame's detections as a line of JSON."""
-    files = find_sources(sources)
+    files, passed_over = find_sources(sources)
     detector = Detector.for_files(artifact, threads, conf, iou, device)
     shared_folder = os.path.commonpath([file.resolve().parent for file in files])
     with show_progress() as progress:
+        if passed_over:
+            progress.note(
+                f"Passing over files that are not images: {count_by_ending(passed_over)}. "
+                "A video is read only if it is named itself."
+            )
         for done, file in enumerate(files):
             for number, frame in frames_of(file):
                 # Lines on a terminal are progress enough, and a bar would run through them.

@@ -13,8 +13,9 @@ RUNS = 12  # a lone split is cut into runs, since neighbouring frames of a video
 @dataclass(frozen=True)
 class CalibrationFrames:
     dataset: Dataset
-    origin: str  # in words
+    origin: str  # in words, for the manifest
     is_divided: bool = False  # off the frames to be scored
+    problems: tuple[str, ...] = ()  # with the frames passed over. These hold paths, so they are for the terminal only
 
     def describe(self) -> str:
         return f"{len(self.dataset.samples)} frames {self.origin}"
@@ -28,19 +29,19 @@ def choose_calibration_frames(
     scored: Dataset | None, folder: Path | None, may_divide: bool, most: int = MOST_FRAMES
 ) -> CalibrationFrames | None:
     taken = {sample.sha256 for sample in scored.samples} if scored else set()
-    for offered, origin in _offers(scored, folder, most):
+    for offered, origin, problems in _offers(scored, folder, most):
         if (unseen := offered.without(taken)).samples:
-            return CalibrationFrames(unseen, origin)
+            return CalibrationFrames(unseen, origin, problems=tuple(problems))
     return _divide(scored) if scored and may_divide else None
 
 
-def _offers(scored: Dataset | None, folder: Path | None, most: int) -> Iterator[tuple[Dataset, str]]:
+def _offers(scored: Dataset | None, folder: Path | None, most: int) -> Iterator[tuple[Dataset, str, list[str]]]:
     if folder:
-        yield load_folder(folder, "--calib", most), "from --calib"
+        yield load_folder(folder, "--calib", most), "from --calib", []
     if scored and scored.classes is not None:
         training, problems = load_training_split(scored.path, most)
-        passed_over = f" (passing over {len(problems)}, such as: {problems[0]})" if problems else ""
-        yield training, f"of the training split{passed_over}"
+        passed_over = f" (passing over {len(problems)} that could not be used)" if problems else ""
+        yield training, f"of the training split{passed_over}", problems
 
 
 def _divide(scored: Dataset) -> CalibrationFrames | None:

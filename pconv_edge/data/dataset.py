@@ -1,21 +1,23 @@
 """Frames and their labels: a split of a dataset, or a folder of unlabelled frames."""
 
-import os
-from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from pconv_edge.data.frames import read_frame, read_header
-from pconv_edge.data.labels.finding import find_labels, places_tried
+from pconv_edge.data.frames import count_by_ending, find_files, is_image, read_frame, read_header
+from pconv_edge.data.labels.finding import find_labels
 from pconv_edge.data.labels.folders import FRAMES_FOLDER, LABELS_FOLDER, find_frames
 from pconv_edge.data.labels.rows import Rows
+from pconv_edge.data.names import common_folder, name_folders
 from pconv_edge.data.scale import NEEDS_SCALE, Scale
 from pconv_edge.data.splits import DatasetFile
 from pconv_edge.errors import InputError
 from pconv_edge.storage import hash_file, hash_values
 
 T = TypeVar("T")
+
+COMPANIONS = {".cache", ".json", ".txt", ".xml", ".yaml", ".yml"}  # nobody would take these for frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,24 @@ class Dataset:
     path: Path
     samples: list[Sample]
     classes: list[str] | None  # None where there are no labels
-    found: str | None = None  # where the frames were found, and which labels
+    origin: str = ""  # where the frames were found, and which labels
+    left_out: tuple[str, ...] = ()
+    folder_names: Mapping[Path, str] = field(default_factory=dict)
+
+    @property
+    def found(self) -> str:
+        """What was found, with its counts. It holds no path of this machine, as it goes into results."""
+        if self.classes is None:
+            counts = f"{_count(len(self.samples), 'frame')} without labels"
+        else:
+            labelled = sum(sample.has_targets for sample in self.samples)
+            targets = sum(len(sample.labels) for sample in self.samples if sample.labels is not None)
+            counts = (
+                f"{_count(labelled, 'frame')} with labels, {len(self.samples) - labelled} taken as background, "
+                f"{_count(targets, 'target')}"
+            )
+        left_out = f"; left out: {'; '.join(self.left_out)}" if self.left_out else ""
+        return f"{self.origin}: {counts}{left_out}" if self.origin else counts + left_out
 
     @property
     def key(self) -> str:
@@ -56,7 +75,11 @@ class Dataset:
 
     def name_of(self, sample: Sample) -> str:
         """Its path from the dataset's folder, which holds on another machine too."""
-        return Path(os.path.relpath(sample.image, self.path if self.path.is_dir() else self.path.parent)).as_posix()
+        folder = sample.image.parent
+        known = self.folder_names
+        if folder not in known:
+            known = name_folders([folder], self.path if self.path.is_dir() else self.path.parent, [])
+        return Path(known[folder], sample.image.name).as_posix()
 
     def without(self, hashes: Container[str]) -> "Dataset":
         return replace(self, samples=[sample for sample in self.samples if sample.sha256 not in hashes])
@@ -104,15 +127,21 @@ def load_dataset(path: Path) -> Dataset:
         raise InputError(problems[0])
     if not images:
         raise InputError(f"The `val` split of {path} has no images. Point `val` at a folder of frames.")
-    labels = find_labels(images, "val", file.labels("val"), file.label_form)
-    if labels is None:
+    labels = find_labels(file.split("val", images))
+    if not labels.forms:
         raise InputError(
-            f"No frame of {path} has a label file {places_tried(images[0], file.labels('val'))}. "
+            f"No frame of {path} has a label file {labels.places_tried}. "
             "Say where they are in `labels`, or give --data the folder of frames to measure without them."
         )
+    if labels.doubts:
+        raise InputError(next(iter(labels.doubts.values())))
     samples = [_sample(image, labels.read(image, classes)) for image in labels.frames]
-    folder = os.path.relpath(os.path.commonpath([image.parent for image in labels.frames]), path.parent)
-    return Dataset(path, samples, classes, f"in {Path(folder).as_posix()}, with {labels.describe()}")
+    names = name_folders((image.parent for image in labels.frames), path.parent, file.roots)
+    moved = " and ".join(f"`{key}`" for key in sorted(file.moved))
+    elsewhere = f" (found elsewhere than stated in {moved})" if moved else ""
+    origin = f"in {common_folder(names.values())}{elsewhere}, with {labels.describe()}"
+    left_out = *labels.left_out(), *_not_images(file.files_in_folders("val"))
+    return Dataset(path, samples, classes, origin, left_out, names)
 
 
 def load_training_split(path: Path, most: int) -> tuple[Dataset, list[str]]:
@@ -121,10 +150,12 @@ def load_training_split(path: Path, most: int) -> tuple[Dataset, list[str]]:
     images, problems = file.frames("train")
     labels = None
     try:
-        labels = find_labels(images, "train", file.labels("train"), file.label_form) if images else None
+        labels = find_labels(file.split("train", images)) if images else None
     except InputError as error:
         problems.append(str(error))
-    images = labels.frames if labels else images
+    if labels and labels.forms:
+        problems += [f"{image}: {doubt}" for image, doubt in labels.doubts.items()]
+        images = [image for image in labels.frames if image not in labels.doubts]
     with_targets = [image for image in images if image in labels.readers] if labels else []
     samples = []
     for image in mainly(with_targets, images, most):
@@ -133,7 +164,8 @@ def load_training_split(path: Path, most: int) -> tuple[Dataset, list[str]]:
             samples.append(_sample(image, labels.read(image, file.classes) if labels and with_targets else None))
         except InputError as error:
             problems.append(str(error))
-    return Dataset(path, samples, file.classes if with_targets else None), problems
+    names = name_folders((image.parent for image in images), path.parent, file.roots)
+    return Dataset(path, samples, file.classes if with_targets else None, folder_names=names), problems
 
 
 def load_folder(folder: Path, option: str, most: int | None = None) -> Dataset:
@@ -148,7 +180,18 @@ def load_folder(folder: Path, option: str, most: int | None = None) -> Dataset:
     images = find_frames(folder)
     if not images:
         raise InputError(f"There are no images in {folder}. Give {option} a folder of frames.")
-    return Dataset(folder, [_sample(image, None) for image in spread(images, most or len(images))], None)
+    samples = [_sample(image, None) for image in spread(images, most or len(images))]
+    names = name_folders((image.parent for image in images), folder, [])
+    return Dataset(folder, samples, None, left_out=_not_images(find_files(folder)), folder_names=names)
+
+
+def _not_images(files: Iterable[Path]) -> tuple[str, ...]:
+    others = [file for file in files if not is_image(file) and file.suffix.lower() not in COMPANIONS]
+    return (f"files that are not images ({count_by_ending(others)})",) if others else ()
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def _sample(image: Path, labels: Rows | None) -> Sample:

@@ -2,9 +2,9 @@
 
 import base64
 import os
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,82 +12,124 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pconv_edge.data.headers import MOST_PIXELS, Header, open_image, page_headers, unreadable
 from pconv_edge.errors import InputError
-from pconv_edge.storage import check_size, write_atomically
+from pconv_edge.storage import write_atomically
 
 Frame = NDArray[Any]  # H×W gray, or H×W×3 in BGR order; uint8, or deeper as a thermal camera gives it
 
-IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".tif", ".tiff", ".webp"}
-VIDEO_SUFFIXES = {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv"}
-MOST_PIXELS, LARGEST_IMAGE_FILE = 8192 * 8192, 512 << 20
-EXIF_ORIENTATION, ON_ITS_SIDE = 274, (5, 6, 7, 8)
-DEEP_RGB = b"RGB0", b"BGR0", b"RBA@", b"BRA@"  # their last bytes are 48 and 64
+IMAGE_SUFFIXES = {
+    *(".apng", ".avif", ".bmp", ".gif", ".png", ".ras", ".tif", ".tiff", ".webp"),
+    *(".jfif", ".jpe", ".jpeg", ".jpg", ".mpo"),
+    *(".j2c", ".j2k", ".jp2", ".jpf", ".jpx"),
+    *(".pbm", ".pfm", ".pgm", ".pnm", ".ppm"),
+}
+# ANYDEPTH stops OpenCV from dropping the low byte of a 16-bit frame, and its dim targets with it.
+AS_STORED = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
+PIXELS_AT_A_TIME = MOST_PIXELS // 8  # of a TIFF's pages
 
 
-@dataclass(frozen=True)
-class Header:
-    height: int
-    width: int
-    is_deep: bool  # over 8 bits. Deep colour shows only once it is decoded
-
-
-def find_images(folder: Path) -> list[Path]:
-    """The images in and below a folder, without hidden ones such as macOS's ._ companions."""
-    images, seen = [], set()
+def find_files(folder: Path) -> list[Path]:
+    """The files in and below a folder, without hidden ones such as macOS's ._ companions."""
+    files, seen = [], set()
     for here, below, names in os.walk(folder, followlinks=True):
         is_new = (real := os.path.realpath(here)) not in seen  # a link may lead in a circle
         seen.add(real)
         below[:] = sorted(name for name in below if is_new and not name.startswith("."))
-        images += [Path(here, name) for name in names if is_new and not name.startswith(".")]
-    return sorted(path for path in images if path.suffix.lower() in IMAGE_SUFFIXES)
+        files += [Path(here, name) for name in names if is_new and not name.startswith(".")]
+    return sorted(files)
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES
+
+
+def find_images(folder: Path) -> list[Path]:
+    return list(filter(is_image, find_files(folder)))
+
+
+def count_by_ending(files: Iterable[Path]) -> str:
+    counts = Counter(file.suffix.lower() or "without an ending" for file in files)
+    return ", ".join(f"{count} {ending}" for ending, count in counts.most_common())
 
 
 def read_header(path: Path) -> Header:
-    """Without decoding, since a small file can unpack to more than the memory holds."""
-    from PIL import Image  # a Detector never needs it
-
-    check_size(path, LARGEST_IMAGE_FILE, "an image")
-    with warnings.catch_warnings(), path.open("rb") as file:
-        warnings.simplefilter("ignore")
-        try:
-            image = Image.open(file, formats=["PNG", "JPEG", "BMP", "TIFF", "PPM", "WEBP"])
-            is_turned = image.format == "JPEG" and image.getexif().get(EXIF_ORIENTATION) in ON_ITS_SIDE
-        except Image.DecompressionBombError:
-            raise _too_large(path) from None
-        except Exception:  # each of its readers has types of its own
-            raise _unreadable(path) from None
-    width, height = image.size[::-1] if is_turned else image.size
-    if width * height > MOST_PIXELS:
-        raise _too_large(path)
-    return Header(height, width, is_deep=image.mode[0] in "IF")
+    """Of a file that must hold one frame."""
+    first, *others = islice(page_headers(path), 2)
+    if others:
+        raise InputError(
+            f"{path} holds several frames, and only `predict` reads such a file. Save each frame as a file of its own."
+        )
+    return first
 
 
 def read_frame(path: Path) -> Frame:
-    read_header(path)
-    # ANYDEPTH stops OpenCV from dropping the low byte of a 16-bit frame, and its dim targets with it.
+    header = read_header(path)
+    if header.index:  # it comes after its thumbnail
+        return next(_tiff_pages(path, [header]))
     try:
-        frame = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
+        frame = cv2.imdecode(np.fromfile(path, np.uint8), AS_STORED)
     except cv2.error:
         frame = None
     if frame is None:
-        raise _unreadable(path)
+        raise unreadable(path)
     return frame
 
 
-def read_video(path: Path) -> Iterator[Frame]:
-    video = cv2.VideoCapture(str(path.resolve()))
+def has_several_pages(path: Path) -> bool:
+    """One that is damaged after its first page counts, so that this page can still be read."""
+    pages = page_headers(path)
+    next(pages)
     try:
-        if video.get(cv2.CAP_PROP_FRAME_WIDTH) * video.get(cv2.CAP_PROP_FRAME_HEIGHT) > MOST_PIXELS:
-            raise _too_large(path)
-        _keep_depth(video, path)
-        has_frame, frame = video.read()
-        if not has_frame:
-            raise InputError(f"{path} is not a readable video. Convert it to MP4 or to a folder of images.")
-        while has_frame:
-            yield frame
-            has_frame, frame = video.read()
-    finally:
-        video.release()
+        return next(pages, None) is not None
+    except InputError:
+        return True
+
+
+def read_pages(path: Path) -> Iterator[Frame]:
+    """Every page of a TIFF, or frame of an animation. A damaged file gives those before the damage, then an error."""
+    headers, problem = [], None
+    try:
+        for header in page_headers(path):
+            headers.append(header)
+    except InputError as error:
+        problem = error
+    if headers:
+        yield from (_tiff_pages if headers[0].is_tiff else _animation_frames)(path, headers)
+    if problem:
+        raise problem
+
+
+def _tiff_pages(path: Path, headers: list[Header]) -> Iterator[Frame]:
+    """In batches of neighbours, since OpenCV passes all the pages before the first that it is asked for."""
+    batches: list[list[int]] = []
+    most = PIXELS_AT_A_TIME // max(header.height * header.width for header in headers)
+    for header in headers:
+        if not batches or len(batches[-1]) >= most or batches[-1][-1] + 1 != header.index:
+            batches.append([])
+        batches[-1].append(header.index)
+    for batch in batches:
+        try:
+            pages = cv2.imreadmulti(str(path), batch[0], len(batch), flags=AS_STORED)[1]
+        except cv2.error:
+            pages = ()
+        yield from pages
+        if len(pages) < len(batch):
+            raise unreadable(path, batch[len(pages)])
+
+
+def _animation_frames(path: Path, headers: list[Header]) -> Iterator[Frame]:
+    """By Pillow, which unlike OpenCV holds one frame at a time."""
+    with open_image(path) as image:
+        if image.mode in ("RGB", "RGBA") and any(";16" in str(tile[3]) for tile in image.tile):
+            raise InputError(f"{path} is a 16-bit colour animation, which cannot be read whole. Save it as PNGs.")
+        for header in headers:
+            try:
+                image.seek(header.index)
+                frame = np.array(image if header.is_deep or image.mode == "L" else image.convert("RGB"))
+            except Exception:  # each of its readers has types of its own
+                raise unreadable(path, header.index) from None
+            yield frame if frame.ndim == 2 else cv2.cvtColor(frame, cv2.COLOR_RGB2BGR)
 
 
 def write_png(path: Path, frame: Frame) -> None:
@@ -111,25 +153,3 @@ def from_base64(text: str) -> Frame:
     if picture is None:
         raise InputError("A picture in a results file is damaged. Run `pconv-edge bench` again.")
     return picture
-
-
-def _keep_depth(video: cv2.VideoCapture, path: Path) -> None:
-    """OpenCV would shift deep video to 8 bits. FFmpeg's tags for deep pixels end in their bits, or start so."""
-    tag = (int(video.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)) & 0xFFFFFFFF).to_bytes(4, "little")
-    if tag == b"Y1\0\x10":
-        video.set(cv2.CAP_PROP_CONVERT_RGB, 0)
-    elif any(
-        (one[:2] in (b"Y1", b"Y2", b"Y3", b"Y4", b"G3", b"G4") and 8 < one[3] <= 16) or one in DEEP_RGB
-        for one in (tag, tag[::-1])
-    ):
-        raise InputError(
-            f"{path} has over 8 bits a pixel, in a form that cannot be read whole. Save it as 16-bit PNGs."
-        )
-
-
-def _too_large(path: Path) -> InputError:
-    return InputError(f"{path} is over the limit of {MOST_PIXELS:,} pixels (8192×8192). Cut it into tiles.")
-
-
-def _unreadable(path: Path) -> InputError:
-    return InputError(f"{path} is not a readable image. Replace or remove it.")

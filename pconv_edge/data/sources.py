@@ -3,26 +3,34 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pconv_edge.data.frames import VIDEO_SUFFIXES, Frame, find_images, read_frame, read_video
+from pconv_edge.data.frames import Frame, find_files, has_several_pages, is_image, read_frame, read_pages
+from pconv_edge.data.video import VIDEO_SUFFIXES, read_video
 from pconv_edge.errors import InputError
 
 
-def find_sources(paths: Sequence[Path]) -> list[Path]:
-    """The files that these paths stand for; a folder stands for its images."""
-    files = []
+def find_sources(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The files that these paths stand for, where a folder stands for its images; and the folders' other files."""
+    files, others = [], []
     for path in paths:
         if not path.exists():
             raise InputError(f"There is no image, folder or video at {path}.")
-        found = find_images(path) if path.is_dir() else [path]
-        if not found:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        inside = find_files(path)
+        if not any(map(is_image, inside)):
             raise InputError(f"There are no images in {path}. Give a folder of frames, or name a video itself.")
-        files += found
-    return files
+        files += filter(is_image, inside)
+        others += [file for file in inside if not is_image(file)]
+    named = {path.resolve() for path in paths}
+    return files, [file for file in dict.fromkeys(others) if file.resolve() not in named]
 
 
 def frames_of(file: Path) -> Iterator[tuple[int | None, Frame]]:
-    """A video's frames with their numbers, or an image with none."""
+    """The frames of a video or of a multi-page image with their numbers, or a lone image with none."""
     if file.suffix.lower() in VIDEO_SUFFIXES:
         yield from enumerate(read_video(file))
+    elif has_several_pages(file):
+        yield from enumerate(read_pages(file))
     else:
         yield None, read_frame(file)

@@ -2,29 +2,35 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import yaml
 
-from pconv_edge.data.frames import IMAGE_SUFFIXES
+from pconv_edge.data.frames import IMAGE_SUFFIXES, find_files
 from pconv_edge.data.labels.coco import CocoFile
 from pconv_edge.data.labels.finding import COCO, FORMS
 from pconv_edge.data.labels.folders import FRAMES_FOLDER, find_frames
+from pconv_edge.data.labels.split import Split
+from pconv_edge.data.places import Place, is_foreign, moved_roots, places_of, written
 from pconv_edge.data.yaml_file import read_yaml
 from pconv_edge.errors import InputError
 from pconv_edge.storage import read_text
 
 LARGEST_LIST = 64 << 20
 LONGEST_PATH = 4096
+SPLITS = "train", "val", "test"
+FOREIGN_REMEDY = "If it is on a drive, mount that. If the dataset has moved, write the path from the dataset's folder."
 
 
 @dataclass(frozen=True)
 class DatasetFile:
     path: Path
     fields: dict[str, Any]
+    moved: set[str] = field(default_factory=set)  # the keys whose files were found elsewhere than they state
 
     @classmethod
     def read(cls, path: Path) -> "DatasetFile":
@@ -77,12 +83,32 @@ class DatasetFile:
                 images += find_frames(place) if place.is_dir() else [place]
                 continue
             for line in _lines_of(place):
-                if image := self._listed(line, place):
+                if image := self._listed(line, place, split):
                     images.append(image)
                 else:
-                    tried = ", ".join(map(str, self._places_of_listed(line[:200], place)))
-                    problems.append(f"{place} lists {line[:200]!r}, which is not at {tried}. Correct the list.")
+                    tried = ", ".join(str(one.path) for one in self._places_of_listed(line[:200], place))
+                    remedy = FOREIGN_REMEDY if is_foreign(line) else "Correct the list."
+                    problems.append(f"{place} lists {line[:200]!r}, which is not at {tried}. {remedy}")
         return list(dict.fromkeys(images)), problems
+
+    def split(self, name: str, images: list[Path]) -> Split:
+        entries = self._entries(name, self.fields.get(name))
+        return Split(name, entries, images, self.labels(name), self.label_form, lambda: self._other_folders(name))
+
+    def files_in_folders(self, split: str) -> list[Path]:
+        """Every file in the folders that the split names, whether it is a frame or not."""
+        places = (self._find(split, entry) for entry in self._entries(split, self.fields.get(split)))
+        return list(dict.fromkeys(file for place in places if place.is_dir() for file in find_files(place)))
+
+    def _other_folders(self, split: str) -> list[Path]:
+        """The other splits' folders of frames, unless the file gives those their labels elsewhere."""
+        folders: list[Path] = []
+        others = DatasetFile(self.path, self.fields)  # so that what has moved there is not said of this split
+        for other in SPLITS:
+            with suppress(InputError):  # a split that cannot be read claims no labels
+                if other != split and others.labels(other) == others.labels(split):
+                    folders += dict.fromkeys(image.parent for image in others.frames(other)[0])
+        return folders
 
     def labels(self, split: str) -> Path | None:
         """Where the file says that they are, if it does."""
@@ -105,42 +131,59 @@ class DatasetFile:
         return entries
 
     @cached_property
-    def _roots(self) -> list[Path]:
-        here = self.path.absolute().parent
+    def roots(self) -> list[Path]:
+        """Where paths start. There is none if `path` is not there, and the dataset has not plainly moved."""
+        here = written(".", self.path.absolute().parent)
         stated = [root for root in self._entries("path", self.fields.get("path")) if root.strip("./\\") or ".." in root]
-        below, beside = ([one for root in stated for one in _places(root, [top], 1)] for top in (here, here.parent))
-        return list(dict.fromkeys([*below, here, *beside]))
+        if not stated:
+            return [here]
+        if there := [root for root in (written(text, here) for text in stated) if os.path.isdir(root)]:  # noqa: PTH112
+            return there
+        if found := [root for text in stated for root in moved_roots(text, here)]:
+            self.moved.add("path")
+        return found
 
     def _find(self, key: str, entry: str) -> Path:
-        tried = list(dict.fromkeys(_places(entry, self._roots, 2)))
-        place = next((one for one in tried if os.path.exists(one)), None)  # noqa: PTH110  (Path's raises on a long name)
-        if place is None:
-            places = " or ".join(map(str, tried))
-            raise InputError(f"The `{key}` of {self.path} is not at {places}. Correct its `path` or `{key}`.")
-        return place
+        tried = list(dict.fromkeys(places_of(entry, self.roots)))
+        for place in tried:
+            if os.path.exists(place.path):  # noqa: PTH110  (Path's raises on a long name)
+                return self._taken(place, key)
+        if not self.roots:
+            raise InputError(
+                f"The `path` of {self.path}, {self.fields['path']}, is not there, and no folder of that name holds "
+                "the YAML or lies next to it. If it is on a drive, mount that. Otherwise correct `path`, or remove "
+                "it if the dataset is in the YAML's folder."
+            )
+        places = " or ".join(dict.fromkeys(str(place.path) for place in tried))
+        remedy = FOREIGN_REMEDY if is_foreign(entry) else f"Correct its `path` or `{key}`."
+        raise InputError(f"The `{key}` of {self.path} is not at {places}. {remedy}")
 
-    def _listed(self, line: str, listing: Path) -> Path | None:
+    def _taken(self, place: Place, key: str) -> Path:
+        if place.is_moved:
+            self.moved.add(key)
+        return place.path
+
+    def _listed(self, line: str, listing: Path, split: str) -> Path | None:
         if len(line) >= LONGEST_PATH:
             return None
         if PurePosixPath(line).suffix.lower() in IMAGE_SUFFIXES:
-            places = self._places_of_listed(line, listing)
-            if found := next((one for one in places if os.path.isfile(one)), None):  # noqa: PTH113
-                return found
+            for place in self._places_of_listed(line, listing):
+                if os.path.isfile(place.path):  # noqa: PTH113
+                    return self._taken(place, split)
         named = self._by_name.get(line, [])
         if len(named) > 1:
             raise InputError(f"{listing} lists {line!r}, which could be {named[0]} or {named[1]}. List whole paths.")
         return named[0] if named else None
 
-    def _places_of_listed(self, line: str, listing: Path) -> Iterator[Path]:
-        folders = [listing.parent, *(root for root in self._roots if root != listing.parent), *self._frames_folders]
-        return _places(line, folders, 2)
+    def _places_of_listed(self, line: str, listing: Path) -> Iterator[Place]:
+        folders = [listing.parent, *self.roots, *([] if is_foreign(line) else self._frames_folders)]
+        return places_of(line, list(dict.fromkeys(folders)))
 
     @cached_property
     def _frames_folders(self) -> list[Path]:
         if named := self._entries("images", self.fields.get("images")):
             return [self._find("images", entry) for entry in named]
-        roots = (root for root in self._roots if os.path.isdir(root))  # noqa: PTH112
-        found = ([one for one in sorted(root.iterdir()) if FRAMES_FOLDER.fullmatch(one.name)] for root in roots)
+        found = ([one for one in sorted(root.iterdir()) if FRAMES_FOLDER.fullmatch(one.name)] for root in self.roots)
         return next(filter(None, found), [])
 
     @cached_property
@@ -151,19 +194,6 @@ class DatasetFile:
             for name in image.name, image.stem:
                 images.setdefault(name, []).append(image)
         return images
-
-
-def _places(text: str, folders: list[Path], least_parts: int) -> Iterator[Path]:
-    """As it is written; then without more and more of its start, which may be another machine's or a stray `..`."""
-    written = Path(os.path.expanduser(text.strip().replace("\\", "/")))  # noqa: PTH111  (Path's raises on ~stranger)
-    parts = [part for part in written.parts if part not in ("..", written.anchor)]
-    is_foreign = written.is_absolute() or ":" in text[:2] or least_parts == 1
-    tails = [Path(*parts[start:]) for start in range(max(len(parts) - least_parts + 1, 1) if is_foreign else 1)]
-    if not is_foreign and len(parts) > 1:  # it may repeat the name of the folder that it is in
-        tails += [Path("..", *parts) for folder in folders if parts[0] == folder.name][:1]
-    for tail in dict.fromkeys([written, *tails]):
-        for folder in [Path()] if tail.is_absolute() else folders:
-            yield Path(os.path.normpath(folder / tail))
 
 
 def _lines_of(listing: Path) -> list[str]:

@@ -59,7 +59,16 @@ def test_bad_training_frames_are_passed_over_and_named(folder):
     (folder / "labels" / "train" / "scene-0002.txt").write_text("0 17 3 2 2")
     frames = choose_calibration_frames(dataset(folder, "train: [images/gone, images/train]"), None, may_divide=True)
     assert splits(frames) == ["train"] * 8
-    assert "passing over 3, such as: The `train` of" in frames.describe()
+    assert frames.describe() == "8 frames of the training split (passing over 3 that could not be used)"
+    for named, problem in zip(["images/gone", "scene-0001.png", "0 17 3 2 2"], frames.problems, strict=True):
+        assert named in problem
+
+
+def test_a_training_folder_without_labels_is_passed_over_and_the_others_keep_theirs(folder):
+    write_scenes(folder, "test", 3, 32, 32)
+    shutil.rmtree(folder / "labels" / "test")
+    frames = choose_calibration_frames(dataset(folder, "train: [images/train, images/test]"), None, may_divide=True)
+    assert (splits(frames), frames.dataset.classes, len(frames.problems)) == (["train"] * 10, ["target"], 3)
 
 
 def test_one_frame_cannot_be_divided(tmp_path):

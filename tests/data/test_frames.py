@@ -11,8 +11,9 @@ from PIL import Image
 
 from pconv_edge import Detector
 from pconv_edge.benchmarks.results import Results
-from pconv_edge.data.frames import find_images, read_frame, read_video, write_png
+from pconv_edge.data.frames import find_images, read_frame, write_png
 from pconv_edge.data.scale import Scale
+from pconv_edge.data.video import read_video
 from pconv_edge.errors import InputError
 from pconv_edge.models import DEMO_CHECKPOINT
 from pconv_edge.runtimes.manifest import InputSpec
@@ -73,10 +74,10 @@ def test_sixteen_bit_frames_are_refused_until_their_scale_is_stated(spot_artifac
     assert found["box"] == [24, 16, 32, 24]
 
 
-def test_a_detector_scales_deep_frames_and_leaves_8_bit_ones(spot_artifact, tmp_path):
+def test_a_detector_for_files_scales_deep_frames_and_leaves_8_bit_ones(spot_artifact, tmp_path):
     with pytest.raises(InputError, match="--scale"):
         Detector.load(spot_artifact)(thermal((2, 3)))
-    detector = Detector.load(scaled_artifact(tmp_path / "scaled", "minmax"))
+    detector = Detector.for_files(scaled_artifact(tmp_path / "scaled", "minmax"))
     assert [len(detector(frame)) for frame in (thermal((2, 3)), thermal(), spot_frame((2, 3)) // 2)] == [1, 0, 0]
 
 

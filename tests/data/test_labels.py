@@ -157,7 +157,7 @@ def test_each_folder_has_its_own_form_and_may_be_a_link(tmp_path):
     (tmp_path / "sets" / "circle").symlink_to(tmp_path / "sets")
     found = load_dataset(path)
     assert [len(sample.labels) for sample in found.samples] == [2, 0, 1] * 2
-    assert found.found == "in sets, with YOLO and mask labels"
+    assert found.found == "in sets, with YOLO and mask labels: 4 frames with labels, 2 taken as background, 6 targets"
 
 
 def test_coco_tells_sequences_apart_by_their_folders_and_counts_what_is_missing(tmp_path):
@@ -169,7 +169,7 @@ def test_coco_tells_sequences_apart_by_their_folders_and_counts_what_is_missing(
     file.write_text(file.read_text().replace('"file_name": "', '"filename": "s2/').replace("Misc_2.png", "gone.png"))
     found = load_dataset(path)
     assert [sample.image.parent.name for sample in found.samples] == ["s2", "s2"]
-    assert "list 1 more" in found.found
+    assert found.found.endswith("does not list (4); labelled frames that are not there (1)")
 
 
 def test_calibration_frames_get_their_labels_too(tmp_path):

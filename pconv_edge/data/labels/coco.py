@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
+from pconv_edge.data.labels.folders import splits_named
 from pconv_edge.data.labels.rows import Rows, as_rows, class_number, labelled_size, row_of
 from pconv_edge.errors import InputError, summarise
 from pconv_edge.storage import read_text
@@ -38,7 +39,8 @@ class CocoFile:
                 ending_so.setdefault(ending, []).append(entry)
         claims: dict[tuple[str, ...], list[Path]] = {}
         for image in images:
-            if longest := next((ending for ending in _endings(image) if ending in ending_so), None):
+            longest = next((ending for ending in _endings(image) if ending in ending_so), None)
+            if longest and not all(_of_other_split(self.names[entry], image) for entry in ending_so[longest]):
                 claims.setdefault(longest, []).append(image)
         entries: dict[int, Path] = {}
         for ending in sorted(claims, key=len, reverse=True):
@@ -63,6 +65,12 @@ class CocoFile:
             problem = f"an annotation has no {error}, or names an unknown one" if isinstance(error, KeyError) else error
             raise InputError(f"{self.path}, {image.name}: {problem}. Correct the file or the dataset's YAML.") from None
         return as_rows(rows)
+
+
+def _of_other_split(name: str, image: Path) -> bool:
+    """train/0001.png is not val/0001.png."""
+    listed, found = (splits_named(*path.parent.parts[-2:]) for path in (PurePosixPath(name), image))
+    return bool(listed and found and not listed & found)
 
 
 def _endings(path: PurePath) -> Iterator[tuple[str, ...]]:

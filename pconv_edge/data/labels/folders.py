@@ -5,13 +5,20 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from pconv_edge.data.frames import find_images
+from pconv_edge.data.frames import find_images, is_image
 from pconv_edge.data.labels.yolo import label_file
 
 # As in images, JPEGImages and IRSTD1k_Img; and labels, masks, Annotations and IRSTD1k_Label.
 FRAMES_FOLDER = re.compile(r"(?:(.*)[_-]|jpeg|png)?(?:images?|imgs?)", re.IGNORECASE)
 LABELS_FOLDER = re.compile(r"(?:(.*)[_-])?(?:label|mask|annotation|xml)s?", re.IGNORECASE)
 MASK_ENDINGS = ("_pixels0", "_mask", "_label")  # after the frame's own name
+SPLIT_WORDS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation"), "val"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+LAYOUT_WORDS = {*SPLIT_WORDS, "frames", "image", "images", "img", "imgs", "jpegimages", "pngimages"}
+BACKGROUND = re.compile(r"(?:background|bg|neg|negative|empty|notarget|noobject)s?(?:only|samples)?")
 
 
 class Folders:
@@ -19,23 +26,60 @@ class Folders:
 
     def __init__(self) -> None:
         self.files: Callable[[Path], dict[str, list[Path]]] = cache(_files_by_stem)
+        self.frames: Callable[[Path], list[Path]] = cache(self._frames)
+        self.below: Callable[[Path], list[Path]] = cache(_subfolders)
         self._label_folders = cache(_label_folders)
 
-    def usual(self, frames: Path) -> list[Path]:
-        """YOLO's own place; those beside the frames, or beside the `images` above them; and the frames' own."""
+    def usual(self, frames: Path) -> dict[Path, bool]:
+        """YOLO's own place; those beside the frames, or beside the `images` above them; and the frames' own.
+
+        With each comes whether it is named for these frames alone: `labels` is for `images`, but not for `images/val`.
+        """
         above = next((one for one in frames.parents if FRAMES_FOLDER.fullmatch(one.name)), frames)
-        places = [label_file(frames / "frame").parent]
+        places = {label_file(frames / "frame").parent: True}
         for top in dict.fromkeys([frames, frames if FRAMES_FOLDER.fullmatch(frames.name) else above]):
             beside = self.beside(top)
-            places += [*(folder / frames.relative_to(top) for folder in beside), *beside]
-        return list(dict.fromkeys([*(place for place in places if place != frames), frames]))
+            for folder in beside:
+                places.setdefault(folder / frames.relative_to(top), folder in self._named_for(top))
+            for folder in beside:
+                places.setdefault(folder, False)
+        places.pop(frames, None)
+        return places | {frames: True}
 
     def beside(self, frames: Path) -> list[Path]:
         """val_images has val_labels or labels, but never train_labels."""
+        return list(dict.fromkeys([*self._named_for(frames), *self._label_folders(frames.parent).get("", [])]))
+
+    def _named_for(self, frames: Path) -> list[Path]:
         named = FRAMES_FOLDER.fullmatch(frames.name)
-        offered = self._label_folders(frames.parent)
-        prefix = (named[1] or "" if named else frames.name).lower()
-        return [folder for one in dict.fromkeys([prefix, ""]) for folder in offered.get(one, [])]
+        return self._label_folders(frames.parent).get((named[1] or "" if named else frames.name).lower(), [])
+
+    def _frames(self, folder: Path) -> list[Path]:
+        """Those right in it, of any split."""
+        by_stem = self.files(folder)
+        images = {stem: list(filter(is_image, files)) for stem, files in by_stem.items()}
+        masks = {stem + ending for stem, found in images.items() if found for ending in MASK_ENDINGS}
+        return [image for stem, found in images.items() if stem not in masks for image in found]
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", name.lower())
+
+
+def splits_named(*names: str) -> set[str]:
+    """As `train` is by instances_train2017."""
+    return {SPLIT_WORDS[word] for name in names for word in words_of(name) if word in SPLIT_WORDS}
+
+
+def is_layout_name(name: str) -> bool:
+    """Such as images or val2017, which any dataset may have."""
+    words = words_of(name)
+    return bool(words) and (set(words) <= LAYOUT_WORDS or name.lower() in ("labels", "masks", "annotations"))
+
+
+def is_background_name(name: str) -> bool:
+    """Such as negatives or val_background; but cloud_background may well hold targets."""
+    return bool(BACKGROUND.fullmatch("".join(word for word in words_of(name) if word not in LAYOUT_WORDS)))
 
 
 def find_frames(folder: Path) -> list[Path]:
@@ -60,6 +104,10 @@ def _label_folders(parent: Path) -> dict[str, list[Path]]:
         if (named := LABELS_FOLDER.fullmatch(path.name)) and path.is_dir():
             folders.setdefault((named[1] or "").lower(), []).append(path)
     return folders
+
+
+def _subfolders(parent: Path) -> list[Path]:
+    return [path for path in sorted(parent.iterdir()) if path.is_dir()]
 
 
 def _files_by_stem(folder: Path) -> dict[str, list[Path]]:

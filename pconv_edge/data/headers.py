@@ -1,0 +1,118 @@
+"""What an image file holds, read without decoding it, since a small file can unpack to more than the memory holds."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from pconv_edge.errors import InputError
+from pconv_edge.storage import check_size
+
+MOST_PIXELS, LARGEST_IMAGE_FILE = 8192 * 8192, 512 << 20
+FORMATS = "PNG", "JPEG", "BMP", "TIFF", "PPM", "WEBP", "JPEG2000", "GIF", "SUN", "AVIF"  # last, as old Pillows lack it
+EXIF_ORIENTATION, ON_ITS_SIDE = 274, (5, 6, 7, 8)
+TIFF_SUBFILE_TYPE, THUMBNAIL_OR_MASK = 254, 0b101
+MPO_ENTRIES = 0xB002
+
+
+@dataclass(frozen=True)
+class Header:
+    height: int
+    width: int
+    is_deep: bool  # over 8 bits. Deep colour shows only once it is decoded
+    index: int = 0  # among the file's pictures, thumbnails included
+    is_tiff: bool = False
+
+
+def page_headers(path: Path) -> Iterator[Header]:
+    """At least one. Embedded thumbnails are not pages."""
+    with open_image(path) as image:
+        with _reading(path):
+            first = _header(image, 0)
+        has_page = False
+        for index in count():
+            with _reading(path, index):
+                if index and not _seek(image, index):
+                    break
+                header = _header(image, index)
+                is_page = _is_page(image, header, first)
+            if is_page:
+                has_page = True
+                yield _within_limit(header, path)
+        if not has_page:
+            yield _within_limit(first, path)
+
+
+@contextmanager
+def open_image(path: Path) -> Iterator[Any]:
+    from PIL import Image  # a Detector never needs it
+
+    check_size(path, LARGEST_IMAGE_FILE, "an image")
+    with path.open("rb") as file:
+        with _reading(path):
+            image = Image.open(file, formats=FORMATS)
+        yield image
+
+
+def too_large(path: Path) -> InputError:
+    return InputError(f"{path} is over the limit of {MOST_PIXELS:,} pixels (8192×8192). Cut it into tiles.")
+
+
+def unreadable(path: Path, index: int = 0) -> InputError:
+    where = f" from page {index + 1} on, so it is cut short or damaged" if index else ""
+    return InputError(f"{path} is not a readable image{where}. Replace or remove it.")
+
+
+@contextmanager
+def _reading(path: Path, index: int = 0) -> Iterator[None]:
+    from PIL import Image
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            yield
+        except Image.DecompressionBombError:
+            raise too_large(path) from None
+        except Exception:  # each of its readers has types of its own
+            raise unreadable(path, index) from None
+
+
+def _seek(image: Any, index: int) -> bool:
+    """Whether there is such a picture."""
+    if image.format not in ("TIFF", "MPO"):  # an animation's frames have one size, and seeking would decode them
+        return bool(index < getattr(image, "n_frames", 1))
+    if image.format == "MPO" and index < image.n_frames and _is_mpo_thumbnail(image, index):
+        return True  # editors often drop its bytes and keep its entry
+    try:
+        image.seek(index)
+    except EOFError:
+        return False
+    return True
+
+
+def _header(image: Any, index: int) -> Header:
+    is_turned = image.format in ("JPEG", "MPO") and image.getexif().get(EXIF_ORIENTATION) in ON_ITS_SIDE
+    width, height = image.size[::-1] if is_turned else image.size
+    return Header(height, width, image.mode[0] in "IF", index, is_tiff=image.format == "TIFF")
+
+
+def _is_page(image: Any, header: Header, first: Header) -> bool:
+    if image.format == "TIFF":
+        return not image.tag_v2.get(TIFF_SUBFILE_TYPE, 0) & THUMBNAIL_OR_MASK
+    if image.format == "MPO" and header.index:  # previews and gain maps have no type, but are smaller
+        is_full_size = header.height * header.width == first.height * first.width
+        return is_full_size and not _is_mpo_thumbnail(image, header.index)
+    return True
+
+
+def _is_mpo_thumbnail(image: Any, index: int) -> bool:
+    return "Thumbnail" in image.mpinfo[MPO_ENTRIES][index]["Attribute"]["MPType"]
+
+
+def _within_limit(header: Header, path: Path) -> Header:
+    if header.height * header.width > MOST_PIXELS:
+        raise too_large(path)
+    return header
