@@ -1,0 +1,5 @@
+channels: 1
+names:
+- target
+train: images/train
+val: images/test
