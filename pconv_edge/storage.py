@@ -4,8 +4,8 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from io import BufferedWriter
 from pathlib import Path
@@ -14,11 +14,11 @@ from typing import ClassVar, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from pconv_edge.errors import InputError, NewerFormatError
+from pconv_edge.sharing import Sharing
 
 D = TypeVar("D", bound="Document")
 
 LARGEST_DOCUMENT = 512 << 20
-DOCUMENT_MARK = b'"format_version"'
 
 
 def hash_file(path: Path) -> str:
@@ -125,13 +125,17 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def check_replaceable(path: Path, mark: bytes) -> None:
+def has_mark(path: Path, mark: bytes) -> bool:
     """A file of ours has `mark` near its start. Any other is the user's."""
-    if not (path.exists() and path.stat().st_size):
-        return
     with path.open("rb") as file:
-        if mark not in file.read(400):
-            raise InputError(f"{path} was not written by pconv-edge, and would be replaced. Move it, or change --out.")
+        return mark in file.read(400)
+
+
+def check_replaceable(path: Path, is_ours: Callable[[Path], bool]) -> None:
+    if path.exists() and path.stat().st_size and not is_ours(path):
+        raise InputError(
+            f"{path} was not written by pconv-edge as this output, and would be replaced. Move it, or change --out."
+        )
 
 
 class Document(BaseModel):
@@ -140,11 +144,20 @@ class Document(BaseModel):
     description: ClassVar[str]
     format_version: int = 1
 
-    def write(self, path: Path) -> None:
-        write_atomically(path, self.model_dump_json(indent=1).encode() + b"\n")
+    def write(self, path: Path, sharing: Sharing | None = None) -> None:
+        write_atomically(path, self.model_dump_json(indent=1, context=sharing).encode() + b"\n")
 
     @classmethod
-    def read(cls: type[D], path: Path) -> D:
+    def is_at(cls, path: Path) -> bool:
+        """Whether the file is a document of this very kind, of any version."""
+        needed = {"format_version", *(name for name, field in cls.model_fields.items() if field.is_required())}
+        with suppress(ValueError, RecursionError):
+            content = json.loads(path.read_bytes()) if path.stat().st_size <= LARGEST_DOCUMENT else None
+            return isinstance(content, dict) and needed <= content.keys()
+        return False
+
+    @classmethod
+    def read(cls: type[D], path: Path, sharing: Sharing | None = None) -> D:
         if not path.is_file():
             raise InputError(f"There is no file {path}. Give the path of {cls.description}.")
         check_size(path, LARGEST_DOCUMENT, cls.description)
@@ -155,7 +168,7 @@ class Document(BaseModel):
                 raise NewerFormatError(
                     f"{path} has format version {version}, from a newer pconv-edge. Upgrade to read it."
                 )
-            return cls.model_validate_json(content)
+            return cls.model_validate_json(content, context=sharing)
         except ValidationError as error:
             first = error.errors()[0]
             problem = " ".join([*map(str, first["loc"]), first["msg"]])

@@ -9,7 +9,7 @@ from pconv_edge.benchmarks.results import Results
 from pconv_edge.packages import NO_TELEMETRY
 
 pytest.register_assert_rewrite("tests.graphs", "tests.support")
-from tests.support import BRIEF, cli, write_spot_artifact, write_spot_dataset  # noqa: E402
+from tests.support import BRIEF, RELEASED, cli, write_sky, write_spot_artifact, write_spot_dataset  # noqa: E402
 
 _ultralytics_settings = tempfile.TemporaryDirectory()
 os.environ.update(NO_TELEMETRY, YOLO_OFFLINE="1", YOLO_AUTOINSTALL="false", YOLO_CONFIG_DIR=_ultralytics_settings.name)
@@ -27,6 +27,11 @@ def spot_artifact(tmp_path):
 @pytest.fixture
 def spot_dataset(tmp_path):
     return write_spot_dataset(tmp_path / "data")
+
+
+@pytest.fixture
+def released(tmp_path):
+    return shutil.copytree(RELEASED, tmp_path / "my folder")
 
 
 @pytest.fixture(scope="session")
@@ -48,5 +53,5 @@ def spot_results(tmp_path_factory):
     """A real run, from which tests/results.py makes others. Do not change it."""
     folder = tmp_path_factory.mktemp("spot")
     write_spot_artifact(folder / "artifacts" / "onnx-fp32")
-    cli("bench", folder, "--data", write_spot_dataset(folder / "data"), "--threads", "1", *BRIEF)
+    cli("bench", folder, "--data", write_sky(folder / "data"), "--threads", "1", *BRIEF)
     return Results.read(folder / "results.json")

@@ -4,14 +4,16 @@ import numpy as np
 
 from pconv_edge.benchmarks.endurance import Endurance, Window
 from pconv_edge.benchmarks.evaluation import Drift
-from pconv_edge.benchmarks.latency import Latency, Percentiles
 from pconv_edge.benchmarks.telemetry.readings import Reading, Telemetry
-from pconv_edge.benchmarks.timing import Samples
+from pconv_edge.benchmarks.timing.latency import Latency, Percentiles
+from pconv_edge.benchmarks.timing.samples import Samples
 from pconv_edge.data.frames import to_base64
+from pconv_edge.metrics.changes import RESAMPLES
 from pconv_edge.metrics.curve import Curve
 from pconv_edge.metrics.drift import Shift
 from pconv_edge.metrics.lost_targets import LostTarget
 from pconv_edge.metrics.snapshots import Snapshot, Snapshots
+from pconv_edge.storage import hash_values
 
 PRECISIONS = ("fp32", "fp16", "int8")
 
@@ -28,9 +30,12 @@ def cell_like(cell, name, ms=10.0, seed=0, spread=0.003, samples=140, **accuracy
             postprocess_ms=(0.05 * times).tolist(),
         )
         processes.append(cell.latency.processes[0].model_copy(update={"samples": stages, "readings": []}))
+        processes[-1].sitting, processes[-1].relative_time = str(len(processes)), float(np.median(times))
     made = cell.model_copy(deep=True, update={"artifact": name, "latency": Latency.of(processes)})
     made.manifest.format, _, made.manifest.precision = name.partition("-")
     made.accuracy = made.accuracy.model_copy(update=accuracy)
+    made.manifest.files = {"model.onnx": hash_values(name, ms, seed, accuracy)}
+    made.resamples.metrics |= {metric: " ".join([f"{value:.4f}"] * RESAMPLES) for metric, value in accuracy.items()}
     return made
 
 

@@ -19,6 +19,9 @@ ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT.parent / "shared" / "fixtures"
 needs_fixtures = pytest.mark.skipif(not FIXTURES.is_dir(), reason="../shared/fixtures is not there")
 
+RELEASED = ROOT / "tests" / "released" / "version-1"
+WORSE = {"gain": 0.4, "offset": -99.0}  # a spot artifact that finds only spots of 255
+
 BRIEF = ("--processes", "1", "--samples", "12")
 FP32 = ("--precisions", "fp32")
 FORMATS = ("onnx", "openvino", "tflite")
@@ -110,6 +113,21 @@ def spot_frame(*cells):
     for row, column in cells:
         frame[8 * row + 4, 8 * column + 4] = 255
     return frame
+
+
+def write_sky(folder, frames=40):
+    """One target in each frame. The spot artifact finds four in five, and a WORSE one finds one in five."""
+    (folder / "labels" / "val").mkdir(parents=True)
+    for index in range(frames):
+        row, column = 1 + index % 3, 4 + index % 4
+        frame = spot_frame((row, column)) // 255 * [255, 220, 220, 220, 140][index % 5]
+        frame[0, 0] = index
+        write_png(folder / "images" / "val" / f"{index:02}.png", frame)
+        (folder / "labels" / "val" / f"{index:02}.txt").write_text(
+            f"0 {(column + 0.5) / 8} {(row + 0.5) / 8} .125 .125"
+        )
+    (folder / "data.yaml").write_text("val: images/val\nnames: [spot]\n")
+    return folder / "data.yaml"
 
 
 def write_spot_dataset(folder):

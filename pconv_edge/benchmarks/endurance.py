@@ -3,20 +3,19 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
-import cv2
 import numpy as np
 from pydantic import BaseModel
 
-from pconv_edge.benchmarks.latency import Percentiles
 from pconv_edge.benchmarks.machine import peak_memory_mb
-from pconv_edge.benchmarks.settings import BenchSettings, Camera
+from pconv_edge.benchmarks.settings import Camera
 from pconv_edge.benchmarks.telemetry.readings import Telemetry
-from pconv_edge.benchmarks.timing import WARM_UP_FRAMES, Watched
-from pconv_edge.data.frames import Frame, read_frame
+from pconv_edge.benchmarks.timing.latency import Percentiles
+from pconv_edge.benchmarks.timing.samples import Watched
+from pconv_edge.benchmarks.timing.stopwatch import TimedArtifact
+from pconv_edge.benchmarks.timing.turns import WARM_UP_FRAMES
+from pconv_edge.data.frames import Frame
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.detector import Detector, default_threads
 
 WINDOWS = 60
 # Latencies are counted in bins, so that memory does not grow with the run. Each is 1 % wider than the one before.
@@ -65,14 +64,9 @@ class _Tally:
         )
 
 
-def endure_artifact(
-    artifact: Path, device: str | None, images: list[Path], settings: BenchSettings, progress: Progress
-) -> Endurance:
-    assert settings.camera
-    cv2.setNumThreads(settings.threads or default_threads())
-    detector = Detector.load(artifact, settings.threads, settings.conf, device=device)
-    task = f"{artifact.resolve().name}: at {settings.camera.fps:g} frames a second"
-    return endure(detector, [read_frame(image) for image in images], settings.camera, task, progress)
+def endure_artifact(artifact: TimedArtifact, camera: Camera, progress: Progress) -> Endurance:
+    task = f"{artifact.folder.resolve().name}: at {camera.fps:g} frames a second"
+    return endure(artifact.detector(), artifact.read_frames(), camera, task, progress)
 
 
 def endure(

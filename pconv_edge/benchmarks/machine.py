@@ -1,5 +1,6 @@
 """Facts about the machine that explain its timings."""
 
+import math
 import platform
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import psutil
 from pydantic import BaseModel
 
 from pconv_edge.benchmarks.telemetry import jetson, nvidia
-from pconv_edge.benchmarks.telemetry.probes import read_text
+from pconv_edge.benchmarks.telemetry.probes import read_number, read_text
 
 # The instruction sets that decide which kernels the engines pick.
 NOTABLE_FEATURES = {
@@ -46,7 +47,7 @@ def describe_machine() -> Machine:
         system=platform.platform(),
         architecture=platform.machine(),
         emulated=read_text(Path("/proc/sys/kernel/arch")) not in ("", platform.machine()),
-        board=read_text(Path("/proc/device-tree/model")) or None,
+        board=read_text(Path("/proc/device-tree/model")) or cpu.get("Model"),  # a container hides the first
         l4t=jetson.l4t_version(Path("/")),
         power_mode=jetson.power_mode(),
         cpu=cpu.get("model name") or platform.processor() or None,
@@ -64,6 +65,12 @@ def peak_memory_mb(pid: int | str = "self") -> float | None:
     """A process's largest resident size; None off Linux. getrusage would report the parent's if that is larger."""
     peak = _fields(f"/proc/{pid}/status").get("VmHWM")
     return int(peak.split()[0]) * 1024 / MEGABYTE if peak else None
+
+
+def free_memory_mb() -> float:
+    """Within a container's limit, where there is one."""
+    limit = read_number(Path("/sys/fs/cgroup/memory.max")) or math.inf
+    return min(psutil.virtual_memory().available, limit) / MEGABYTE
 
 
 def _fields(path: str) -> dict[str, str]:

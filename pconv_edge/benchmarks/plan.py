@@ -1,5 +1,6 @@
 """Work out what a folder offers to measure, and on which frames."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +9,10 @@ from pconv_edge.benchmarks.results import Cell
 from pconv_edge.data.dataset import Dataset, Sample
 from pconv_edge.data.scenes import SCENE_PREFIX, write_unlabelled_scenes
 from pconv_edge.errors import InputError
-from pconv_edge.runtimes.engines import engine_for
+from pconv_edge.runtimes.engines import engine_for, is_delegate
 from pconv_edge.runtimes.manifest import Manifest, read_manifest
 from pconv_edge.runtimes.output_folder import OutputFolder
+from pconv_edge.storage import hash_file
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,23 @@ def _cells(folder: Path, reference: Manifest | None, devices: tuple[str, ...]) -
     elif missing:
         # An engine that only the named device has is part of that device.
         cell.status, cell.reason = "failed" if set(reached) - {"cpu"} else "skipped", missing
-    return [cell.model_copy(update={"device": device}) for device in reached] or [cell]
+    titles = dict(zip(devices, distinct(Path(device).name for device in devices), strict=True))
+    places = [{"device": one, "device_title": titles[one], "delegate_sha256": _hash_delegate(one)} for one in reached]
+    return [cell.model_copy(update=place) for place in places] or [cell]
+
+
+def _hash_delegate(device: str) -> str | None:
+    return hash_file(Path(device)) if is_delegate(device) and Path(device).is_file() else None
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names, with a number after each repeat."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return numbered
 
 
 def generated_frames(out: OutputFolder, plan: Plan, scratch: Path) -> Dataset:

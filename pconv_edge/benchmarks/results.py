@@ -1,37 +1,44 @@
 """results.json: everything that one `bench` measured."""
 
+import zipfile
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import ClassVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from pconv_edge.benchmarks.endurance import Endurance
-from pconv_edge.benchmarks.evaluation import Drift
-from pconv_edge.benchmarks.latency import Latency
+from pconv_edge.benchmarks.evaluation import Agreement, Drift, Exposure
 from pconv_edge.benchmarks.machine import Machine
 from pconv_edge.benchmarks.settings import BenchSettings
+from pconv_edge.benchmarks.telemetry.readings import Telemetry
+from pconv_edge.benchmarks.timing.latency import Latency
 from pconv_edge.errors import DeviceAbsentError, InputError, PconvEdgeError
 from pconv_edge.metrics.accuracy import Accuracy
+from pconv_edge.metrics.changes import Resamples
 from pconv_edge.metrics.curve import Curve
 from pconv_edge.runtimes.engines import EngineFacts
 from pconv_edge.runtimes.manifest import Manifest
-from pconv_edge.runtimes.output_folder import Status
+from pconv_edge.runtimes.output_folder import Status, TargetDevice
 from pconv_edge.runtimes.portrait import Portrait
-from pconv_edge.storage import Document
+from pconv_edge.sharing import MayHoldPaths, Sharing
+from pconv_edge.storage import LARGEST_DOCUMENT, Document, check_replaceable, replacing
+
+PICTURES_MARK = b"pconv-edge pictures"
 
 
 class Frames(BaseModel):
     """What was measured on."""
 
-    dataset: str | None  # None for generated scenes
+    dataset: MayHoldPaths | None  # None for generated scenes
     sha256: str  # of the frames and their labels
     count: int
     left_out: int  # further frames, which were used to calibrate
     labelled: bool
-    found: str | None = None  # where, and with which labels
+    found: MayHoldPaths | None = None  # where, and with which labels
     with_reference: int
     timed: int  # how many of them the timing cycles through
 
@@ -40,10 +47,12 @@ class Cell(BaseModel):
     """One artifact on one engine, device and thread count."""
 
     artifact: str
-    device: str | None = None  # if the user named it
+    device: MayHoldPaths | None = None  # if the user named it
+    device_title: str | None = None  # tells two delegates of one file name apart
+    delegate_sha256: str | None = None
     status: Status = "ok"
-    reason: str | None = None
-    reused: bool = False  # some of its timings come from an earlier run with the same inputs
+    reason: MayHoldPaths | None = None
+    reused: bool = False  # some of its sittings come from an earlier run with the same inputs
     manifest: Manifest | None = None
     model_bytes: int | None = None
     engine: EngineFacts | None = None
@@ -54,8 +63,11 @@ class Cell(BaseModel):
     map50_interval: tuple[float, float] | None = None
     curve: Curve | None = None
     drift: Drift | None = None
+    agreement: Agreement | None = None
+    resamples: Resamples | None = None
+    exposure: Exposure | None = None
     over_budget: list[str] = []  # each way in which it misses its accuracy budget
-    no_faster_than_fp32: bool | None = None  # None for FP32, and where this format's FP32 was not timed
+    no_faster_than_fp32: bool | None = None  # None for FP32, and where the timings cannot tell
 
     @property
     def is_reference(self) -> bool:
@@ -63,8 +75,35 @@ class Cell(BaseModel):
 
     @property
     def name(self) -> str:
-        place = f"@{Path(self.device).name}" if self.device else ""
-        return self.artifact + place + " (sim.)" * self.simulated
+        place = f"@{self.device_title or Path(self.device).name}" if self.device else ""
+        return f"{self.artifact}{place} (sim.)" if self.simulated else f"{self.artifact}{place}"
+
+    @property
+    def scored(self) -> Accuracy | None:
+        """Its accuracy; or, on frames without labels, its agreement with the reference."""
+        return self.agreement.artifact if self.agreement else self.accuracy
+
+    @property
+    def reference_scored(self) -> Accuracy | None:
+        """The same of the reference, if that has answered the same frames."""
+        theirs = self.agreement.reference if self.agreement else self.drift.reference_accuracy if self.drift else None
+        return theirs if theirs and self.scored and theirs.frames == self.scored.frames else None
+
+    @property
+    def telemetry(self) -> list[Telemetry]:
+        return [one.telemetry for one in (self.latency, self.endurance) if one and one.telemetry]
+
+    @property
+    def was_throttled(self) -> bool:
+        return any(one.throttled for one in self.telemetry)
+
+    @property
+    def had_low_voltage(self) -> bool:
+        return any(one.under_voltage for one in self.telemetry)
+
+    def note_failure(self, error: PconvEdgeError) -> None:
+        may_be_absent = isinstance(error, DeviceAbsentError) and not self.device
+        self.status, self.reason = "skipped" if may_be_absent else "failed", str(error)
 
     @contextmanager
     def noting_failure(self) -> Iterator[None]:
@@ -72,14 +111,13 @@ class Cell(BaseModel):
             yield
         except InputError:
             raise  # a bad frame is not this cell's fault, and would fail all the others too
-        except DeviceAbsentError as error:
-            self.status, self.reason = "failed" if self.device else "skipped", str(error)
         except PconvEdgeError as error:
-            self.status, self.reason = "failed", str(error)
+            self.note_failure(error)
 
 
 class Results(Document):
     description: ClassVar[str] = "a results.json from `pconv-edge bench`"
+    format_version: int = 2  # version 1 holds its pictures itself
 
     name: str  # of the output folder; checkpoints are mostly all called best.pt
     created: datetime
@@ -89,7 +127,42 @@ class Results(Document):
     frames: Frames
     cells: list[Cell]
     portrait: Portrait | None = None  # None without the reference
-    commands: list[str] = []  # those that made it, as they were typed
+    commands: list[MayHoldPaths] = []  # those that made it
+    target: TargetDevice | None = None  # what it was exported for
+    over_ssh: bool = False
+    folder: Path | None = Field(default=None, exclude=True)  # where its artifacts are, if that is known
+    outdated: list[str] = Field(default=[], exclude=True)  # why figures that its file holds were set aside
+
+    @classmethod
+    def load(cls, path: Path) -> "Results":
+        """With the pictures that lie beside it, if they do."""
+        sharing = Sharing()
+        with suppress(OSError, zipfile.BadZipFile, zlib.error), zipfile.ZipFile(_pictures_of(path)) as archive:
+            if sum(one.file_size for one in archive.infolist()) <= LARGEST_DOCUMENT:
+                sharing.pictures = {name: archive.read(name) for name in archive.namelist()}
+        return cls.read(path, sharing)
+
+    @classmethod
+    def check_can_save(cls, path: Path) -> None:
+        check_replaceable(path, cls.is_at)
+        check_replaceable(_pictures_of(path), lambda archive: archive.read_bytes().endswith(PICTURES_MARK))
+
+    def save(self, path: Path) -> None:
+        """With no path of this machine and no pixel in it. The pictures go into an archive beside it."""
+        self.write(path, sharing := Sharing())
+        if not sharing.pictures:
+            _pictures_of(path).unlink(missing_ok=True)
+            return
+        with replacing(_pictures_of(path)) as file, zipfile.ZipFile(file, "w") as archive:
+            archive.comment = PICTURES_MARK
+            for name, png in sharing.pictures.items():
+                archive.writestr(name, png)
+
+    def to_share(self, with_pictures: bool) -> "Results":
+        """As another machine would load it."""
+        text = self.model_dump_json(context=(sharing := Sharing()))
+        shared = Results.model_validate_json(text, context=sharing if with_pictures else None)
+        return shared.model_copy(update={"outdated": self.outdated})
 
     @property
     def model(self) -> Manifest | None:
@@ -104,3 +177,7 @@ class Results(Document):
     @property
     def failed(self) -> bool:
         return any(cell.status == "failed" for cell in self.cells)
+
+
+def _pictures_of(results: Path) -> Path:
+    return results.with_name(f"{results.name.removesuffix('.json')}.pictures.zip")

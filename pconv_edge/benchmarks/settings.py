@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from pconv_edge.runtimes.detector import DEFAULT_CONF
+from pconv_edge.sharing import MayHoldPaths
 
 
 class Camera(BaseModel):
@@ -12,7 +13,7 @@ class Camera(BaseModel):
 
 class BenchSettings(BaseModel):
     threads: int | None = None  # None for one for each core, of the machine that measures
-    devices: tuple[str, ...] = ()  # those that the user named; otherwise each engine's first
+    devices: tuple[MayHoldPaths, ...] = ()  # those that the user named; otherwise each engine's first
     conf: float = DEFAULT_CONF
     processes: int = 5  # fresh ones for each artifact: timings differ more between processes than within one
     samples: int = 700  # over all of them; a p99 needs 662

@@ -9,7 +9,7 @@ import typer
 from pconv_edge import packages
 from pconv_edge.cli.bench import bench
 from pconv_edge.cli.bundle import bundle
-from pconv_edge.cli.compare import compare
+from pconv_edge.cli.compare import CompareCommand, compare
 from pconv_edge.cli.demo import demo
 from pconv_edge.cli.doctor import doctor
 from pconv_edge.cli.export import export
@@ -24,7 +24,7 @@ from pconv_edge.errors import InputError, PconvEdgeError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in demo, run, export, bench, compare, report, predict, bundle, inspect, sweep, doctor, setup_rknn:
-    app.command()(command)
+    app.command(cls=CompareCommand if command is compare else None)(command)
 
 
 def _show_version(asked: bool) -> None:

@@ -5,16 +5,16 @@ from urllib.parse import quote
 import typer
 
 from pconv_edge.benchmarks import pipeline
-from pconv_edge.benchmarks.remote.host import DEFAULT_FOLDER, Host, bench_on_host
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.cli import options
 from pconv_edge.cli.output import console, print_error, say, show_progress
 from pconv_edge.data.dataset import Dataset, load_dataset
+from pconv_edge.decisions.precision_flags import flag_precisions
 from pconv_edge.errors import InputError, PconvEdgeError
+from pconv_edge.remote.host import DEFAULT_FOLDER, Host, bench_on_host
 from pconv_edge.reports.terminal import print_results
 from pconv_edge.runtimes.output_folder import OutputFolder
-from pconv_edge.storage import DOCUMENT_MARK, check_replaceable
 
 
 def bench(
@@ -60,7 +60,7 @@ def measure_and_show(
     all_results, exit_code = [], 0
     for host, path in _destinations(hosts, file, folder).items():
         try:
-            check_replaceable(path, DOCUMENT_MARK)
+            Results.check_can_save(path)
             with show_progress() as progress:
                 if host is None:
                     results = pipeline.bench(folder, dataset, settings, progress, fresh)
@@ -71,7 +71,8 @@ def measure_and_show(
             exit_code = max(exit_code, error.exit_code)
             continue
         results.commands = list(dict.fromkeys([*results.commands, options.typed_command()]))
-        results.write(path)
+        flag_precisions(results)
+        results.save(path)
         print_results(console, results)
         say(f"Results: {path}")
         all_results.append(results)

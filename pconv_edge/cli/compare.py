@@ -1,21 +1,24 @@
+import argparse
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperCommand
 
-from pconv_edge.benchmarks.gate.comparison import GROUPS, GateSettings
-from pconv_edge.benchmarks.gate.live import SECONDS_PER_ARTIFACT, compare_folders
-from pconv_edge.benchmarks.gate.stored import compare_files
-from pconv_edge.benchmarks.intervals import BOARD_DRIFT, SHARED_DRIFT
-from pconv_edge.benchmarks.remote.host import DEFAULT_FOLDER, Host, compare_on_host
 from pconv_edge.benchmarks.settings import BenchSettings
+from pconv_edge.benchmarks.timing.intervals import BOARD_DRIFT, SHARED_DRIFT
 from pconv_edge.cli import options
-from pconv_edge.cli.config import budgets_from, parse_share, read_config, tolerances_from
+from pconv_edge.cli.config import budgets_from, out_in_config, parse_share, read_config, tolerances_from
 from pconv_edge.cli.output import console, say, show_progress
 from pconv_edge.data.dataset import load_dataset
+from pconv_edge.decisions.gate.comparison import GROUPS, GateSettings
+from pconv_edge.decisions.gate.live import SECONDS_PER_ARTIFACT, compare_folders
+from pconv_edge.decisions.gate.stored import compare_files
 from pconv_edge.errors import InputError
-from pconv_edge.reports.gate import check_can_write_comparison, print_comparison, write_comparison
+from pconv_edge.remote.host import DEFAULT_FOLDER, Host, compare_on_host
+from pconv_edge.reports.gate import check_can_write_comparison, print_comparison, withdraw_comparison, write_comparison
 from pconv_edge.runtimes.output_folder import OutputFolder
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -37,6 +40,21 @@ Drift = Annotated[
         f"[default: {BOARD_DRIFT:.0%} on a board, else {SHARED_DRIFT:.0%}]",
     ),
 ]
+
+
+class CompareCommand(TyperCommand):
+    """Withdraws the verdict in --out before the arguments are checked, since any of them may end the run."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        early = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+        for name in "--out", "--config":
+            early.add_argument(name, type=Path)
+        with suppress(argparse.ArgumentError, InputError):  # reported below
+            given = early.parse_known_args(args)[0]
+            out = given.out or out_in_config(given.config)
+            if out and "--help" not in args:
+                withdraw_comparison(out)
+        return super().parse_args(ctx, args)
 
 
 def compare(
@@ -93,8 +111,11 @@ def compare(
     elif host and len(host) > 1:
         raise InputError("One comparison runs on one host. Give --host once, and run it again for the next.")
     else:
-        job = OutputFolder(baseline), OutputFolder(candidate), load_dataset(data) if data else None, settings
+        dataset = load_dataset(data) if data else None
+        job = OutputFolder(baseline), OutputFolder(candidate), dataset, settings
         with show_progress() as progress:
+            if dataset:
+                progress.note(f"{data}: {dataset.found}")
             if host:
                 comparison = compare_on_host(Host(host[0], host_folder), *job, progress)
             else:

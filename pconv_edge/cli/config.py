@@ -10,7 +10,7 @@ from typing import Any
 import tomli
 import typer
 
-from pconv_edge.benchmarks.figures import FIGURES
+from pconv_edge.decisions.criteria import FIGURES
 from pconv_edge.errors import InputError
 from pconv_edge.storage import read_text
 
@@ -70,10 +70,19 @@ def apply_config(context: typer.Context, path: Path | None) -> Path | None:
         if name in own and (name, context.command.name) != ("out", "bench"):  # whose --out is a file
             texts = [str(one) for one in (value if isinstance(value, list) else [value])]
             if name in PATHS:
-                texts = [str(path.parent / Path(text.replace("\\", "/")).expanduser()) for text in texts]
+                texts = [str(_from_config(path, text)) for text in texts]
             defaults[name] = texts if own[name].multiple else ",".join(texts)
     context.default_map = defaults
     return path
+
+
+def out_in_config(config: Path | None) -> Path | None:
+    out = read_config(config).options.get("out")
+    return _from_config(config, out) if config and isinstance(out, str) else None
+
+
+def _from_config(config: Path, text: str) -> Path:
+    return config.parent / Path(text.replace("\\", "/")).expanduser()
 
 
 def budgets_from(config: Path | None, given: Iterable[str] | None) -> dict[str, float]:

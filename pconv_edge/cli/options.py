@@ -90,6 +90,7 @@ Config = Annotated[
 Budgets = Annotated[
     list[str] | None, Option(metavar="NAME=LIMIT", help="A budget, such as p99_ms=33 or map50=0.8. May be repeated.")
 ]
+NoPictures = Annotated[bool, Option("--no-pictures", help="Leave your frames and their crops out of the report.")]
 FalseAlarmRate = Annotated[
     float | None,
     Option(min=0, metavar="N", help="Also give each artifact's threshold for so many false alarms a frame."),
@@ -151,6 +152,7 @@ def with_artifacts(
         model,
         formats=chosen,
         commands=preset.commands if preset else {},
+        target=preset.device if preset else None,
         precisions=usual if precisions is None else parse_choices("--precisions", precisions, PRECISIONS),
         precisions_named=precisions is not None,
         calib=calib,

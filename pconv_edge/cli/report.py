@@ -8,7 +8,10 @@ from pconv_edge.benchmarks.results import Results
 from pconv_edge.cli import options
 from pconv_edge.cli.config import budgets_from
 from pconv_edge.cli.output import say
+from pconv_edge.decisions.freshness import load_current
+from pconv_edge.decisions.recommendation import decide
 from pconv_edge.errors import InputError
+from pconv_edge.reports.advice import advise
 from pconv_edge.reports.deployment import write_report
 
 
@@ -17,20 +20,30 @@ def report(
     out: options.Out,
     budget: options.Budgets = None,
     false_alarm_rate: options.FalseAlarmRate = None,
+    no_pictures: options.NoPictures = False,
     config: options.Config = None,
 ) -> None:
     """Say what to ship on each device: report.html, .md and .csv."""
     budgets = budgets_from(config, budget)
-    files = dict.fromkeys(file.resolve() for path in results for file in _results_in(path))
-    report_and_show([Results.read(file) for file in files], out, budgets, false_alarm_rate)
+    files = {file.resolve(): file for path in results for file in _results_in(path)}
+    report_and_show(
+        [load_current(file, out) for file in files.values()], out, budgets, false_alarm_rate, not no_pictures
+    )
 
 
 def report_and_show(
-    all_results: Sequence[Results], folder: Path, budgets: Mapping[str, float], false_alarm_rate: float | None
+    all_results: Sequence[Results],
+    folder: Path,
+    budgets: Mapping[str, float],
+    false_alarm_rate: float | None,
+    with_pictures: bool,
 ) -> None:
-    contents = write_report(all_results, folder, budgets, false_alarm_rate)
-    for advice in (section.advice for section in contents.devices):
-        say(f"\n{advice.headline} on {advice.device}", "bold green" if advice.ships else "bold red")
+    write_report(all_results, folder, budgets, false_alarm_rate, with_pictures)
+    for advice in map(advise, decide(all_results, budgets)):  # with whole paths, unlike the report's
+        say("")
+        for line in advice.notices:
+            say(line, "bold yellow")
+        say(f"{advice.headline} on {advice.device}", "bold green" if advice.ships else "bold red")
         for line in advice.why + advice.warnings:
             say(f"  {line}")
     say(f"\nReport: {folder / 'report.html'}")

@@ -4,18 +4,19 @@ from typing import Annotated
 
 import typer
 
-from pconv_edge.benchmarks.remote.host import DEFAULT_FOLDER, Host
 from pconv_edge.cli import options
 from pconv_edge.cli.bench import measure_and_show
 from pconv_edge.cli.config import budgets_from
-from pconv_edge.cli.output import print_error, show_progress
+from pconv_edge.cli.export import export_into
+from pconv_edge.cli.output import print_error
 from pconv_edge.cli.report import report_and_show
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.errors import InputError, PconvEdgeError
 from pconv_edge.export.options import Head, Reparam
-from pconv_edge.export.pipeline import export, prepare
+from pconv_edge.export.pipeline import prepare
 from pconv_edge.metrics.budget import DEFAULT_MAX_DROP
 from pconv_edge.models.files import check_exists
+from pconv_edge.remote.host import DEFAULT_FOLDER, Host
 from pconv_edge.reports.deployment import check_can_write_report, write_report
 from pconv_edge.runtimes.output_folder import OutputFolder
 
@@ -50,6 +51,7 @@ def run(
     fresh: options.Fresh = False,
     budget: options.Budgets = None,
     false_alarm_rate: options.FalseAlarmRate = None,
+    no_pictures: options.NoPictures = False,
     config: options.Config = None,
 ) -> None:
     """Export, bench and report in one go.
@@ -65,7 +67,7 @@ def run(
     settings = options.bench_settings(threads, conf, processes, samples, max_seconds, device, camera)
     hosts = [Host(name, host_folder) for name in host or []]
     dataset = load_dataset(data) if data else None
-    budgets = budgets_from(config, budget)
+    report_options = budgets_from(config, budget), false_alarm_rate, not no_pictures
 
     all_results, exit_code = [], 0
     for checkpoint, folder in zip(checkpoints, map(OutputFolder, folders), strict=True):
@@ -75,15 +77,14 @@ def run(
             for place in out, folder.root:
                 check_can_write_report(place)
             with folder.claimed():
-                with show_progress() as progress:
-                    record = export(request, dataset, frames, folder, progress)
+                record = export_into(folder, request, dataset, frames)
                 if not any(outcome.status == "ok" for outcome in record.outcomes):
                     raise PconvEdgeError(f"No artifact of {checkpoint} was made, so there is nothing to measure.")
                 measured, outcome = measure_and_show(folder, dataset, settings, fresh, hosts)
                 if measured and len(checkpoints) > 1:
-                    write_report(measured, folder.root, budgets, false_alarm_rate)
+                    write_report(measured, folder.root, *report_options)
                 elif measured:
-                    report_and_show(measured, out, budgets, false_alarm_rate)
+                    report_and_show(measured, out, *report_options)
         except PconvEdgeError as error:  # one bad checkpoint does not stop the others
             print_error(str(error))
             exit_code = max(exit_code, error.exit_code)
@@ -91,7 +92,7 @@ def run(
         all_results += measured
         exit_code = max(exit_code, outcome)
     if all_results and len(checkpoints) > 1:
-        report_and_show(all_results, out, budgets, false_alarm_rate)
+        report_and_show(all_results, out, *report_options)
     raise typer.Exit(exit_code)
 
 

@@ -13,8 +13,8 @@ from pconv_edge.export.sweep import KINDS, provide_layers
 from pconv_edge.reports.sweep import sweep_table
 from pconv_edge.reports.terminal import print_table
 from pconv_edge.runtimes.detector import default_threads
-from pconv_edge.runtimes.sweep_folder import LayerShape
-from pconv_edge.storage import locked
+from pconv_edge.runtimes.sweep_folder import SWEPT_LAYERS, LayerShape, SweptLayers
+from pconv_edge.storage import check_replaceable, locked
 from pconv_edge.worker import run_isolated
 
 
@@ -38,6 +38,10 @@ def sweep(
     shape = LayerShape(in_channels=in_channels, out_channels=out_channels, height=height, width=width, stride=stride)
     kinds = options.parse_choices("--layers", layers, KINDS)
     names = options.parse_choices("--formats", formats, CPU_FORMATS) if formats else tuple(CPU_FORMATS)
+
+    check_replaceable(out / "sweep.json", SweepResults.is_at)
+    for name in names:
+        check_replaceable(out / name / SWEPT_LAYERS, SweptLayers.is_at)
 
     results, failed = SweepResults(machine=describe_machine(), shape=shape), False
     with locked(out), show_progress() as progress:

@@ -14,6 +14,7 @@ from pconv_edge.data.scale import NEEDS_SCALE, Scale
 from pconv_edge.data.splits import DatasetFile
 from pconv_edge.errors import InputError
 from pconv_edge.storage import hash_file, hash_values
+from pconv_edge.wording import plural
 
 T = TypeVar("T")
 
@@ -45,13 +46,13 @@ class Dataset:
     def found(self) -> str:
         """What was found, with its counts. It holds no path of this machine, as it goes into results."""
         if self.classes is None:
-            counts = f"{_count(len(self.samples), 'frame')} without labels"
+            counts = f"{plural(len(self.samples), 'frame')} without labels"
         else:
             labelled = sum(sample.has_targets for sample in self.samples)
             targets = sum(len(sample.labels) for sample in self.samples if sample.labels is not None)
             counts = (
-                f"{_count(labelled, 'frame')} with labels, {len(self.samples) - labelled} taken as background, "
-                f"{_count(targets, 'target')}"
+                f"{plural(labelled, 'frame')} with labels, {len(self.samples) - labelled} taken as background, "
+                f"{plural(targets, 'target')}"
             )
         left_out = f"; left out: {'; '.join(self.left_out)}" if self.left_out else ""
         return f"{self.origin}: {counts}{left_out}" if self.origin else counts + left_out
@@ -188,10 +189,6 @@ def load_folder(folder: Path, option: str, most: int | None = None) -> Dataset:
 def _not_images(files: Iterable[Path]) -> tuple[str, ...]:
     others = [file for file in files if not is_image(file) and file.suffix.lower() not in COMPANIONS]
     return (f"files that are not images ({count_by_ending(others)})",) if others else ()
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def _sample(image: Path, labels: Rows | None) -> Sample:

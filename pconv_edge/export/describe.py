@@ -5,6 +5,7 @@ from typing import Literal
 
 from pconv_edge.export.request import ExportRequest
 from pconv_edge.models.checkpoint import Checkpoint
+from pconv_edge.models.recognise import AUTHORS
 from pconv_edge.runtimes.manifest import InputSpec, Level, OutputSpec, RebuiltClass, Source
 from pconv_edge.storage import hash_file
 
@@ -15,6 +16,8 @@ def describe_source(checkpoint: Checkpoint, request: ExportRequest) -> Source:
         sha256=hash_file(request.checkpoint),
         companions_sha256=request.companions_sha256(),
         saved_by_ultralytics=checkpoint.saved_by,
+        from_code=request.code is not None and all(ours == AUTHORS for _, ours in checkpoint.rebuilt),
+        training_map50=checkpoint.training_map50,
         rebuilt=[
             RebuiltClass(original=original, rebuilt_as=ours, count=count)
             for (original, ours), count in checkpoint.rebuilt.items()

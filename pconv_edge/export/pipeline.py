@@ -17,6 +17,7 @@ from pconv_edge.storage import hash_values
 from pconv_edge.worker import run_isolated
 
 ENOUGH_WITH_TARGETS, WIDER_SEARCH = 48, 2048  # frames
+MOST_PROBLEMS = 3
 NO_FRAMES = "there are no frames to calibrate on, apart from those to be scored. Give --calib a folder of frames."
 NO_TARGETS = (
     "the model finds no target in the calibration frames, and ranges taken from background would clip every target "
@@ -54,6 +55,8 @@ def export(
         reference = _reference(request, dataset, frames, out, progress)
         frames = frames.narrowed(_with_targets(frames, out))
     out.export_record.unlink(missing_ok=True)
+    if dataset:
+        progress.note(f"{dataset.path}: {dataset.found}")
     _introduce(reference, request, frames, progress)
     builder = _Builder(request, frames, reference, out, progress)
     outcomes = []
@@ -62,9 +65,19 @@ def export(
         if outcome.reason:
             progress.note(f"{outcome.artifact}: {outcome.status}: {outcome.reason}")
         outcomes.append(outcome)
-    record = ExportRecord(outcomes=outcomes, command=request.command)
+    record = ExportRecord(outcomes=outcomes, command=request.command, target=request.target)
     record.write(out.export_record)
+    _note_left_over(reference, out, progress)
     return record
+
+
+def _note_left_over(reference: Manifest, out: OutputFolder, progress: Progress) -> None:
+    for folder in out.artifacts(may_be_none=True):
+        if (manifest := whole_manifest(folder)) and manifest.model_id != reference.model_id:
+            progress.note(
+                f"{folder} is left from another checkpoint, size or head ({manifest.source.name}, "
+                f"{manifest.input.describe()}), and is not measured. Export it again, or delete it."
+            )
 
 
 def _with_targets(frames: CalibrationFrames, out: OutputFolder) -> list[Sample]:
@@ -113,6 +126,8 @@ def _introduce(
         progress.note(f"  {line}")
     if frames:
         progress.note(f"  calibrating on {frames.describe()}")
+        for problem in frames.problems[:MOST_PROBLEMS]:
+            progress.note(f"    passed over: {problem}")
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from pconv_edge.export.formats import CAPTURE_MODULES, CPU_FORMATS, FORMATS, For
 from pconv_edge.export.options import Head, Rewrites
 from pconv_edge.metrics.budget import DEFAULT_MAX_DROP
 from pconv_edge.models.files import check_is_checkpoint, source_files
+from pconv_edge.runtimes.output_folder import TargetDevice
 from pconv_edge.storage import hash_file, hash_own_code, hash_values
 
 
@@ -24,6 +25,7 @@ class ExportRequest:
     precisions: tuple[str, ...] = ("fp32",)
     precisions_named: bool = True  # by the user; if not, one that cannot be made is only skipped
     commands: dict[str, str] = field(default_factory=dict)  # see Target
+    target: TargetDevice | None = None
     calib: Path | None = None
     max_drop: float = DEFAULT_MAX_DROP
     code: Path | None = None

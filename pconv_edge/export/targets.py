@@ -9,9 +9,11 @@ from pydantic import BaseModel, TypeAdapter
 from pconv_edge.errors import InputError
 from pconv_edge.export.options import Head
 from pconv_edge.packages import Board
+from pconv_edge.runtimes.output_folder import TargetDevice
 
 
 class Target(BaseModel, extra="forbid"):
+    device: TargetDevice
     formats: tuple[str, ...]
     precisions: tuple[str, ...]
     head: Head = Head.auto

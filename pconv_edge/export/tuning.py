@@ -14,7 +14,7 @@ from pconv_edge.data.frames import read_frame
 from pconv_edge.data.labels.rows import targets_in_pixels
 from pconv_edge.errors import naming
 from pconv_edge.export.quantization.calibration import Example
-from pconv_edge.metrics.accuracy import AccuracyMeter
+from pconv_edge.metrics.accuracy import AccuracyMeter, as_labels
 from pconv_edge.metrics.budget import allowed_drops
 from pconv_edge.metrics.changes import metric_changes
 from pconv_edge.progress import Progress
@@ -24,9 +24,6 @@ from pconv_edge.runtimes.preprocess import Letterbox
 from pconv_edge.runtimes.reduction import Budget, BudgetLine
 from pconv_edge.runtimes.reference import StoredDetections, with_targets
 
-# Without labels, the reference's detections from half the threshold up stand in for them. Scores then cross the
-# threshold in both directions, as they do on real labels, so mere jitter is not counted as a loss.
-STAND_IN_CONF = DEFAULT_CONF / 2
 CONFIDENCE = 0.8  # of an interval, so nine times in ten its lower end is beaten
 
 
@@ -58,7 +55,7 @@ class Tuning:
         for sample in self._progress.track(task, self.samples):
             frame, expected = read_frame(sample.image), self._expected[sample.sha256]
             if not labelled or sample.labels is None:
-                targets: Targets = expected.above(STAND_IN_CONF)
+                targets: Targets = as_labels(expected, DEFAULT_CONF)
             else:
                 targets = targets_in_pixels(sample.labels, *frame.shape[:2])
             with naming(sample.image):

@@ -51,6 +51,14 @@ class Accuracy(BaseModel):
     recall_by_size: list[Recall]
     recall_by_density: list[Recall]
 
+    @property
+    def found(self) -> int:
+        return _pooled(self.recall_by_size).found
+
+    @property
+    def small_targets(self) -> int:
+        return _pooled(self.recall_by_size[:SMALL_GROUPS]).targets
+
     def figures(self) -> dict[str, float | None]:
         """Every metric by name."""
         return {
@@ -113,6 +121,14 @@ class AccuracyMeter:
             recall_by_size=by_size,
             recall_by_density=by_density,
         )
+
+
+def as_labels(reference: Detections, conf: float) -> Targets:
+    """What takes the place of labels where there are none: the reference's detections from half the threshold up.
+
+    Scores then cross the threshold in both directions, as they do on real labels, so mere jitter is no loss.
+    """
+    return reference.above(conf / 2)
 
 
 def _count(limits: Sequence[int], values: NDArray[np.float32], hit: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from pconv_edge.data.detections import Detections, Targets
 from pconv_edge.data.frames import Frame
-from pconv_edge.metrics.matching import match_by_centre
+from pconv_edge.metrics.matching import best_scores_on, match_by_centre
 
 LEAST_SURROUND = 4  # pixels on each side of a box that count as its background
 
@@ -24,9 +24,10 @@ class LostTarget(BaseModel):
 def lost_targets(
     name: str, frame: Frame, found: Detections, reference: Detections, labelled: Targets | None, conf: float
 ) -> list[LostTarget]:
-    """Without labels, whatever the reference finds counts as a target."""
+    """Without labels, whatever the reference finds counts as a target. A second box on one is no second target."""
     targets = reference.above(conf) if labelled is None else labelled
-    before, after = scores_on(targets, reference), scores_on(targets, found)
+    before = scores_on(targets, reference)
+    after = best_scores_on(targets, found) if labelled is None else scores_on(targets, found)
     return [
         LostTarget(
             frame=name,

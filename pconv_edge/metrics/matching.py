@@ -14,8 +14,7 @@ def match_by_centre(found: Detections, targets: Targets) -> tuple[NDArray[np.int
     Best score first, a detection takes the nearest free target of its class that it hits. It hits a target
     when its centre is in the ellipse inscribed in the target's box, each radius being at least MIN_RADIUS.
     """
-    offsets, radii = targets.centres - found.centres[:, None], np.maximum(targets.sizes / 2, MIN_RADIUS)
-    hits = (targets.classes == found.classes[:, None]) & (((offsets / radii) ** 2).sum(axis=2) <= 1)
+    offsets, hits = targets.centres - found.centres[:, None], hit_table(found, targets)
     free = np.ones(len(targets), bool)
     pairs = []
     for index in np.flatnonzero(hits.any(axis=1)):
@@ -25,3 +24,14 @@ def match_by_centre(found: Detections, targets: Targets) -> tuple[NDArray[np.int
             pairs.append((index, nearest))
     paired = np.array(pairs, np.intp).reshape(-1, 2)
     return paired[:, 0], paired[:, 1]
+
+
+def hit_table(found: Targets, targets: Targets) -> NDArray[np.bool_]:
+    """Detection × target, before any pairing."""
+    offsets, radii = targets.centres - found.centres[:, None], np.maximum(targets.sizes / 2, MIN_RADIUS)
+    return np.asarray((targets.classes == found.classes[:, None]) & (((offsets / radii) ** 2).sum(axis=2) <= 1))
+
+
+def best_scores_on(targets: Targets, found: Detections) -> NDArray[np.float32]:
+    """Of any detection that hits each target, even if it is paired with another; 0 where there is none."""
+    return np.asarray(np.where(hit_table(found, targets), found.scores[:, None], 0).max(axis=0, initial=0), np.float32)

@@ -7,8 +7,9 @@ from pydantic import BaseModel
 
 from pconv_edge.data.detections import Detections, Targets
 from pconv_edge.data.frames import Frame, as_gray, to_base64
-from pconv_edge.metrics.lost_targets import LostTarget, scores_on
-from pconv_edge.metrics.matching import match_by_centre
+from pconv_edge.metrics.lost_targets import LostTarget
+from pconv_edge.metrics.matching import best_scores_on, hit_table, match_by_centre
+from pconv_edge.sharing import Picture
 
 MOST_SNAPSHOTS = 12  # of each kind
 LEAST_SIDE, LARGEST_SIDE = 24, 48  # pixels; a wider crop is shrunk
@@ -21,7 +22,7 @@ class Snapshot(BaseModel):
     score_after: float
     width_px: int  # of the frame, that the crop shows
     box: list[float]  # x1, y1, x2, y2 as fractions of the crop
-    png: str  # in base64
+    png: Picture
     is_second_box: bool = False  # a false alarm on a target that a better box has found
 
 
@@ -45,11 +46,15 @@ class Snapshots(BaseModel):
         self.added_count += len(alarms)
         if not len(alarms):
             return
-        before = scores_on(alarms, _chosen(reference, np.flatnonzero(reference.scores <= conf)))
+        targets = reference.above(conf) if labelled is None else labelled
+        on_targets = hit_table(alarms, targets)
+        # For a second box, the reference's score is that of its own box on the same target.
+        on_same_target = np.where(on_targets, best_scores_on(targets, reference), 0).max(axis=1, initial=0)
+        before = np.maximum(best_scores_on(alarms, reference), on_same_target)
         for index in range(min(len(alarms), MOST_SNAPSHOTS)):
             scores = before[index], alarms.scores[index]
             one = _snapshot(name, frame, alarms.boxes[index], alarms.classes[index], *scores)
-            one.is_second_box = not len(_unpaired(_chosen(alarms, np.array([index])), labelled))
+            one.is_second_box = bool(on_targets[index].any() or before[index] > conf)
             _keep(self.added, one)
 
 

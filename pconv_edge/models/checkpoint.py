@@ -35,6 +35,7 @@ class Checkpoint:
     box_bins: int
     nms_free: bool
     training_size: tuple[int, int]
+    training_map50: float | None
     saved_by: str | None
     rebuilt: Rebuilt
 
@@ -122,11 +123,19 @@ def _read(
         box_bins=head.reg_max,
         nms_free=nms_free,
         training_size=(size, size) if isinstance(size, int) else (size[0], size[-1]),
+        training_map50=_training_map50(content),
         saved_by=content["version"] if isinstance(content.get("version"), str) else None,
         rebuilt=rebuilt,
     )
     _try_out(checkpoint)
     return checkpoint
+
+
+def _training_map50(content: dict[str, Any]) -> float | None:
+    """A run that never validated stores 0."""
+    metrics = content.get("train_metrics")
+    value = metrics.get("metrics/mAP50(B)") if isinstance(metrics, dict) else None
+    return float(value) if isinstance(value, int | float) and 0 < value <= 1 else None
 
 
 def _first_conv(stack: nn.Module) -> nn.Conv2d:

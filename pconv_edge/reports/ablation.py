@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from pconv_edge.benchmarks.decision import Decision, Option, model_names
 from pconv_edge.benchmarks.results import Cell, Results
+from pconv_edge.decisions.recommendation import Decision, Option, model_names
 from pconv_edge.reports.tables import ABSENT, Table, number
 
 HEADER = ["Checkpoint", "Input", "mAP50", "95% interval", "Recall ≤16 px", "Parameters, M", "GFLOP"]
 CAPTION = (
     "Accuracy, parameters and GFLOP are those of the model as trained; a multiply-add is two operations. "
-    "A tie is a figure within the noise of its column's best."
+    "A tie is a figure within the noise of its column's best, and unclear means too few runs to tell."
 )
 MOST_TIMED = 2  # columns in the first table; further devices get tables of their own
 DEVICES_PER_TABLE = 4
@@ -89,8 +89,8 @@ def _latency_columns(models: list[list[Results]], decisions: Sequence[Decision])
             by_machine.setdefault(key, []).append(option)
     columns = {}
     for key, options in by_machine.items():
-        options.sort(key=lambda option: option.p50_ms)
-        fastest = [next((one for one in options if any(one.run is run for run in runs)), None) for runs in models]
+        options.sort(key=lambda option: option.ranking_ms)
+        fastest = [next((one for one in options if _subject(one.run) in map(_subject, runs)), None) for runs in models]
         if best := next((one for one in options if one in fastest), None):
             is_plain = [other[0] for other in by_machine].count(key[0]) == 1
             title = key[0] if is_plain else ", ".join(filter(None, key[:3])) + f", threads {key[3]}"
@@ -98,6 +98,10 @@ def _latency_columns(models: list[list[Results]], decisions: Sequence[Decision])
     return columns
 
 
+def _subject(run: Results) -> tuple[str | None, str]:
+    return run.model_id, run.frames.sha256
+
+
 def _latency(option: Option, best: Option) -> str:
-    is_tie = option is not best and option.ties(best)
-    return f"{'tie ' * is_tie}{option.p50_ms:.2f} ({option.cell.name})"
+    mark = "" if option is best else {"tie": "tie ", "unclear": "unclear "}.get(option.speed_against(best), "")
+    return f"{mark}{option.p50_ms:.2f} ({option.cell.name})"

@@ -1,12 +1,15 @@
 """A decision in words, and the tables that set its options side by side."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from pconv_edge.benchmarks.decision import ACCURACY_KEPT, Decision, Miss, Option
-from pconv_edge.benchmarks.figures import FIGURES
-from pconv_edge.benchmarks.intervals import RISK
+from pconv_edge.decisions.criteria import FIGURES
+from pconv_edge.decisions.evidence import count_targets
+from pconv_edge.decisions.rebuild import rebuild_of
+from pconv_edge.decisions.recommendation import ACCURACY_KEPT, Decision, Miss, Option
+from pconv_edge.reports.context import notices
 from pconv_edge.reports.tables import Table
+from pconv_edge.wording import plural
 
 COLUMNS = {
     "p50_ms": "p50, ms",
@@ -24,47 +27,56 @@ MOST_NAMED = 3  # in one sentence
 @dataclass(frozen=True)
 class Advice:
     device: str
-    ships: bool
     headline: str
-    costs: dict[str, str]  # of what is shipped, or came closest
+    notices: list[str]  # to be read before the headline
     why: list[str]
-    warnings: list[str]
+    ships: bool = False
+    costs: dict[str, str] = field(default_factory=dict)  # of what is shipped, or came closest
+    warnings: list[str] = field(default_factory=list)
 
 
 def describe_budgets(budgets: Mapping[str, float], decisions: Sequence[Decision]) -> str:
     limits = "; ".join(f"{_name(name)} {_limit(name, budget)}" for name, budget in budgets.items())
     text = f"Budgets: {limits}." if budgets else "No budgets were given."
     if any(decision.floors for decision in decisions):
-        kept = " and ".join(f"{share:.0%} of its {FIGURES[name].title}" for name, share in ACCURACY_KEPT.items())
-        text += f" An artifact must still come close to the most accurate one that is in the running: {kept}."
+        text += (
+            f" To be recommended, an artifact must keep {ACCURACY_KEPT['map50']:.0%} of the best mAP50 and "
+            f"{ACCURACY_KEPT['detection_probability']:.0%} of that model's recall, of all targets and of small ones."
+        )
     return text
 
 
 def advise(decision: Decision) -> Advice:
-    chosen, closest = decision.chosen, decision.closest
+    chosen, closest, is_off_target = decision.chosen, decision.closest, decision.unmeasured_target is not None
+    first = list(dict.fromkeys(line for run in decision.runs.values() for line in notices(run, is_off_target)))
     if chosen:
         lead, *rivals = _why_fastest(decision, chosen)
-        why = [lead, *_accuracy_cost(chosen), *rivals]
-        return Advice(decision.device, True, f"Ship {chosen.name}", _costs(chosen), why, _warnings(decision, chosen))
+        why = [lead, *_accuracy_cost(chosen), *rivals, *_what_was_measured(chosen)]
+        headline = f"Ship {chosen.name}"
+        return Advice(decision.device, headline, first, why, True, _costs(chosen), _warnings(decision, chosen))
     if closest:
         why = [f"{closest.name} comes closest: {_objection(closest)}."]
-        return Advice(decision.device, False, "Nothing qualifies", _costs(closest), why, _warnings(decision, closest))
-    is_emulated = any(run.machine.emulated for run in decision.runs.values())
-    reason = "This machine is emulated, so its timings mean nothing." if is_emulated else "No artifact was timed on it."
-    return Advice(decision.device, False, "Nothing qualifies", {}, [reason], [])
+        warnings = _warnings(decision, closest)
+        return Advice(decision.device, "Nothing qualifies", first, why, False, _costs(closest), warnings)
+    why = _by_accuracy(decision) if is_off_target else _why_no_evidence(decision)
+    return Advice(decision.device, "No recommendation", first, [*decision.outdated, *why])
 
 
 def overview(decision: Decision) -> Table:
-    tied = decision.tied
+    is_timed = decision.unmeasured_target is None
+    columns = {
+        name: title for name, title in COLUMNS.items() if is_timed or FIGURES[name].group in ("accuracy", "size")
+    }
     rows = [
         [
             f"{number}. {option.name}" if option.is_ranked else option.name,
-            "ship" if option is decision.chosen else "tie" if option in tied else _standing(option),
-            *(FIGURES[name].show(FIGURES[name].read(option.cell)) for name in COLUMNS),
+            _standing(decision, option),
+            *(FIGURES[name].show(FIGURES[name].read(option.cell)) for name in columns),
         ]
         for number, option in enumerate(decision.options, start=1)
     ]
-    return Table("Every artifact, the fastest first", ["Artifact", "Standing", *COLUMNS.values()], rows, text_columns=2)
+    title = f"Every artifact, the {'fastest' if is_timed else 'most accurate'} first"
+    return Table(title, ["Artifact", "Standing", *columns.values()], rows, text_columns=2)
 
 
 def thresholds(decision: Decision, rate: float | None) -> Table:
@@ -82,51 +94,97 @@ def thresholds(decision: Decision, rate: float | None) -> Table:
     return Table("Threshold for a rate of false alarms", ["Artifact", *(f"≤ {one:g}" for one in rates)], rows, caption)
 
 
+def _why_no_evidence(decision: Decision) -> list[str]:
+    ranked = [option for option in decision.options if option.is_ranked]
+    if ranked:
+        return _missing_evidence(ranked)
+    if any(run.machine.emulated for run in decision.runs.values()):
+        return ["This machine is emulated, so its timings mean nothing."]
+    return ["No artifact was timed on it."] if decision.runs else []
+
+
+def _missing_evidence(options: list[Option]) -> list[str]:
+    """That of the most accurate, which would be the first to qualify."""
+    best = max(options, key=lambda option: (option.map50, not option.cell.over_budget))
+    return [f"{best.name}: {best.missing}" if best.cell.scored and best.run.frames.dataset else str(best.missing)]
+
+
+def _by_accuracy(decision: Decision) -> list[str]:
+    made = [one for one in decision.options if one.cell.engine and not one.cell.is_reference]
+    scored = [one for one in made if not one.missing]
+    if not scored:
+        return _missing_evidence(made) if made else []
+    metric = "mAP50" if scored[0].cell.accuracy else "mAP50 against the reference's detections"
+    return [f"By {metric} alone: {', '.join(f'{one.name} {one.map50:.3f}' for one in scored)}."]
+
+
 def _why_fastest(decision: Decision, chosen: Option) -> list[str]:
-    qualified, tied = [option for option in decision.options if option.qualifies], decision.tied
-    lead = "It is the fastest" if chosen is qualified[0] else "It is the most accurate of the fastest"
-    lines = [f"{lead} of the {len(qualified)} that qualify." if qualified[1:] else "It alone qualifies."]
+    count = sum(option.qualifies for option in decision.options)
+    tied, unclear, slower = (decision.rivals(speed) for speed in ("tie", "unclear", "slower"))
+    if count == 1:
+        lines = ["It alone qualifies."]
+    elif len(slower) == count - 1:
+        lines = [f"It is the fastest of the {count} that qualify."]
+    else:
+        lines = [f"Of the {count} that qualify, none was shown to beat it in speed."]
     if tied:
         lines.append(f"In speed it is a tie with {_some([option.name for option in tied])}.")
-    if slower := next((one for one in qualified if one.p50_ms > chosen.p50_ms and one not in tied), None):
-        lines.append(f"{slower.name} takes {slower.p50_ms / chosen.p50_ms:.2f} times as long.")
-    if faster := [one for one in decision.options[: decision.options.index(chosen)] if not one.qualifies]:
-        more = f" {len(faster) - 1} more {'is' if len(faster) == 2 else 'are'} ruled out too." * (len(faster) > 1)
-        speed = "as fast" if faster[0].ties(chosen) else "faster"
-        lines.append(f"{faster[0].name} is {speed}, but {_objection(faster[0])}.{more}")
+    if unclear:
+        names = _some([option.name for option in unclear])
+        is_one_run = all(option.run is chosen.run for option in unclear)
+        remedy = "raise --processes" if is_one_run else "`pconv-edge compare` times two artifacts side by side"
+        lines.append(f"There were too few runs to tell its speed from that of {names}; {remedy}.")
+    if slower:
+        lines.append(f"{slower[0].name} takes {slower[0].ranking_ms / chosen.ranking_ms:.2f} times as long.")
+    if ahead := [one for one in decision.options[: decision.options.index(chosen)] if not one.qualifies]:
+        speed = {"faster": "is faster", "tie": "is as fast"}.get(ahead[0].speed_against(chosen), "may be as fast")
+        lines.append(f"{ahead[0].name} {speed}, but {_objection(ahead[0])}.")
+        lines += [f"Also ruled out: {_some([one.name for one in ahead[1:]])}."] if ahead[1:] else []
     return lines
 
 
 def _accuracy_cost(option: Option) -> list[str]:
-    drift, accuracy = option.cell.drift, option.cell.accuracy
-    change = drift.metric_changes.get("map50") if drift else None
-    if not (drift and accuracy and change):
-        return []
-    lost, added = len(drift.lost_targets), drift.snapshots.added_count
-    verdict = (
-        ("a real loss" if change.loss > 0 else "no loss") if change.is_clear and abs(change.loss) >= 0.0005 else "a tie"
-    )
-    return [
-        f"Its mAP50 is {1 - change.loss:.1%} of the reference's: {verdict}. "
-        f"Targets lost: {lost} of {accuracy.targets}; false alarms added: {added}."
-    ]
+    cell = option.cell
+    scored, reference, drift = cell.scored, cell.reference_scored, cell.drift
+    assert scored
+    frames, targets = plural(scored.frames, "frame"), count_targets(cell)
+    if cell.agreement and drift:
+        agreed, added = targets - len(drift.lost_targets), drift.snapshots.added_count
+        return [
+            f"The {frames} have no labels, so its agreement with the reference decides. "
+            f"It finds {agreed} of the reference's {targets} detections, and adds {added}."
+        ]
+    lines = [f"It finds {scored.found} of {targets} targets in {frames}."]
+    if drift and reference:
+        missed, lost = targets - scored.found, len(drift.lost_targets)
+        if missed:
+            lines.append(f"Of the {missed} that it misses, the reference misses {missed - lost} too.")
+        lines.append(f"It adds {plural(drift.snapshots.added_count, 'false alarm')} to the reference's.")
+    if drift and (change := drift.metric_changes.get("map50")) and change.reference:
+        kept, low, high = (f"{1 + one / change.reference:.1%}" for one in (change.change, change.low, change.high))
+        interval = "" if low == high else f" (on other frames, likely {low} to {high})"
+        lines.append(f"Its mAP50 is {kept} of the reference's{interval}.")
+    return lines
+
+
+def _what_was_measured(option: Option) -> list[str]:
+    manifest, rebuild = option.cell.manifest, rebuild_of(option.run)
+    assert manifest
+    sha256 = manifest.files[manifest.model_file][:12]
+    lines = [f"These figures are for the {manifest.model_file} whose SHA-256 starts with {sha256}."]
+    return [*lines, rebuild.text] if rebuild and not rebuild.falls_short else lines
 
 
 def _warnings(decision: Decision, option: Option) -> list[str]:
-    cell, lines = option.cell, []
-    if not cell.accuracy:
-        lines.append("Its accuracy was not measured.")
+    cell, lines = option.cell, list(decision.outdated)
     ranked = [one for one in decision.options if one.is_ranked]
     best = max(ranked, key=lambda one: one.map50)
     if best.misses and option.map50 < ACCURACY_KEPT["map50"] * best.map50:
         lines.append(f"{best.name} is more accurate, with a mAP50 of {best.map50:.3f}, but {_objection(best)}.")
-    if throttled := [one.name for one in ranked if one.was_throttled]:
+    if throttled := [one.name for one in ranked if one.cell.was_throttled or one.cell.had_low_voltage]:
         lines.append(f"The device was throttled or short of voltage while it timed {_some(throttled)}.")
     if cell.endurance and (missed := cell.endurance.whole.late + cell.endurance.whole.dropped):
         lines.append(f"At the camera's rate, {missed} of {cell.endurance.whole.frames} frames were late or dropped.")
-    for name, budget in decision.budgets.items():
-        if (found := FIGURES[name].estimate(cell, RISK)) and found.low < budget < found.high:
-            lines.append(f"Its {_name(name)} is a tie with the budget: another run may fall on either side.")
     return lines
 
 
@@ -137,29 +195,45 @@ def _costs(option: Option) -> dict[str, str]:
     return costs | {f"Watts, {source}": f"{value:.1f}" for source, value in watts.items()}
 
 
-def _standing(option: Option) -> str:
+def _standing(decision: Decision, option: Option) -> str:
     cell = option.cell
+    if option is decision.chosen:
+        return "ship"
+    if decision.chosen and option.qualifies:
+        return {"tie": "tie", "unclear": "too few runs to tell"}.get(option.speed_against(decision.chosen), "qualifies")
     if cell.simulated:
         return "simulated"
     if cell.status != "ok":
         return cell.status
-    if not option.is_ranked:
-        return "emulated" if option.run.machine.emulated else "reference" if cell.is_reference else "not timed"
+    if cell.is_reference:
+        return "reference"
     if cell.over_budget:
         return "over its accuracy budget"
+    if not option.is_ranked:
+        return "emulated" if option.run.machine.emulated else "not timed on the device"
+    if option.missing:
+        return "lacks evidence"
     missed = (COLUMNS.get(miss.figure, FIGURES[miss.figure].title).removesuffix(", ms") for miss in option.misses)
-    return f"misses: {'; '.join(missed)}" if option.misses else "qualifies"
+    return f"misses: {'; '.join(missed)}"
 
 
 def _objection(option: Option) -> str:
-    return ", and ".join([*(f"it {line}" for line in option.cell.over_budget), *map(_describe_miss, option.misses)])
+    if option.missing:
+        return f"it lacks evidence ({option.missing.rstrip('.')})"
+    misses = (_describe_miss(miss, is_agreement=option.cell.agreement is not None) for miss in option.misses)
+    return ", and ".join([*(f"it {line}" for line in option.cell.over_budget), *misses])
 
 
-def _describe_miss(miss: Miss) -> str:
+def _describe_miss(miss: Miss, is_agreement: bool) -> str:
     figure, name = FIGURES[miss.figure], _name(miss.figure)
     if miss.value is None:
         return f"its {name} was not measured (that needs {figure.needs})"
-    value = "at least " * miss.is_bound + figure.show(miss.value)
+    value = f"at least {figure.show(miss.value)}" if miss.is_bound else figure.show(miss.value)
+    if miss.is_unsure:
+        limit = _limit(miss.figure, miss.budget)
+        return f"its {name} of {value} is within the noise of the budget, {limit}; more --processes may settle that"
+    if is_agreement and figure.group == "accuracy":
+        value += " against the reference's detections"
     return f"its {name} {'are' if 'frame' in name else 'is'} {value}, and must be {_limit(miss.figure, miss.budget)}"
 
 

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, MaxNLocator, NullLocator
 
-from pconv_edge.benchmarks.decision import Decision, Option
-from pconv_edge.benchmarks.figures import FIGURES
+from pconv_edge.decisions.criteria import FIGURES
+from pconv_edge.decisions.recommendation import Decision, Option
 from pconv_edge.metrics.accuracy import Recall
 from pconv_edge.reports.tables import printable
 

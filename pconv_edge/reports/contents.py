@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pconv_edge.benchmarks.decision import Decision, decide
 from pconv_edge.benchmarks.results import Results
+from pconv_edge.decisions.recommendation import Decision, decide
 from pconv_edge.reports import advice, board_tables, context, precision_tables, tables
 from pconv_edge.reports.ablation import ablation
 from pconv_edge.reports.tables import Table
@@ -17,6 +17,7 @@ DETAILS = [
     board_tables.heat_and_power,
     board_tables.compiler_estimates,
     tables.accuracy,
+    tables.agreement,
     precision_tables.accuracy_kept,
     tables.recall_by_size,
     tables.recall_by_density,
@@ -60,11 +61,13 @@ def gather(all_results: Sequence[Results], budgets: Mapping[str, float], false_a
     decisions = decide(all_results, budgets)
     runs = {f"{name} on {one.device}": run for one in decisions for name, run in one.runs.items()}
     names = list(dict.fromkeys(name for one in decisions for name in one.runs))
-    if len(names) == 1 and (model := all_results[0].model):
+    names = names or [all_results[0].name]
+    if len(names) == 1 and (model := next((run.model for run in runs.values()), None)):
         names = [f"{model.source.name} ({names[0]})"]
-    frames = dict.fromkeys(context.facts(run)["Frames"] for run in all_results)
+    counted = [run for run in all_results if run.cells]
+    frames = dict.fromkeys(context.facts(run)["Frames"] for run in counted or all_results)
     return Contents(
-        all_results=all_results,
+        all_results=counted,
         subject=", ".join(names) if len(names) <= 3 else f"{len(names)} checkpoints",
         summary=f"Last measured on {max(run.created for run in all_results):%Y-%m-%d}. Frames: {'; '.join(frames)}.",
         budgets=advice.describe_budgets(budgets, decisions),
@@ -79,7 +82,7 @@ def gather(all_results: Sequence[Results], budgets: Mapping[str, float], false_a
             for one in decisions
         ],
         caveats=_caveats(runs),
-        ablation=ablation(all_results, decisions),
+        ablation=ablation(counted, decisions),
         provenance={place: context.provenance(run) for place, run in runs.items()},
         commands={place: "\n".join(run.commands) for place, run in runs.items()},
     )
@@ -88,6 +91,6 @@ def gather(all_results: Sequence[Results], budgets: Mapping[str, float], false_a
 def _caveats(runs: Mapping[str, Results]) -> dict[str, list[str]]:
     """What holds for every run is said once, under an empty name."""
     lines = {place: context.caveats(run) for place, run in runs.items()}
-    shared = [line for line in next(iter(lines.values())) if all(line in own for own in lines.values())]
+    shared = [line for line in next(iter(lines.values()), []) if all(line in own for own in lines.values())]
     grouped = {"": shared} | {place: [line for line in own if line not in shared] for place, own in lines.items()}
     return {place: own for place, own in grouped.items() if own}

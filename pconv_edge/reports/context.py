@@ -1,7 +1,12 @@
 """What a reader must know beside the figures: what was measured, on what, and what was not."""
 
-from pconv_edge.benchmarks.latency import UNSTEADY
+import shlex
+
 from pconv_edge.benchmarks.results import Cell, Results
+from pconv_edge.benchmarks.timing.latency import UNSTEADY
+from pconv_edge.decisions.evidence import is_on_target, missing_to_ship
+from pconv_edge.decisions.precision_flags import speed_against_fp32
+from pconv_edge.decisions.rebuild import rebuild_of
 
 
 def facts(results: Results) -> dict[str, str]:
@@ -17,6 +22,30 @@ def facts(results: Results) -> dict[str, str]:
     if machine.power_mode:
         described["Machine"] += f", power mode: {machine.power_mode}"
     return described
+
+
+def notices(results: Results, is_off_target: bool) -> list[str]:
+    """What must be read before any figure or recommendation."""
+    rebuild, target = rebuild_of(results), results.target
+    lines = []
+    if target and is_off_target:
+        lines.append(
+            f"No {target.name} was measured. The timings are those of {results.machine.host} "
+            f"({results.machine.hardware}), so the artifacts are ranked by accuracy only. {_how_to_measure(results)}"
+        )
+    elif target and not is_on_target(results.model_copy(update={"over_ssh": False})) and results.over_ssh:
+        lines.append(f"{results.machine.host} does not look like the {target.name} that this was exported for.")
+    return [*lines, rebuild.text] if rebuild and rebuild.falls_short else lines
+
+
+def _how_to_measure(results: Results) -> str:
+    assert results.target
+    if not results.target.has_runner:
+        return "To measure it, run the command that `pconv-edge export` printed on the board."
+    command = ["pconv-edge", "bench", str(results.folder or results.name)]
+    command += ["--data", results.frames.dataset] if results.frames.dataset else []
+    command += ["--device", results.target.device] if results.target.device else []
+    return f"To measure it, with its SSH name for HOST, run: {shlex.join([*command, '--host', 'HOST'])}"
 
 
 def provenance(results: Results) -> dict[str, str]:
@@ -44,6 +73,7 @@ def provenance(results: Results) -> dict[str, str]:
             "Models SHA-256": ", ".join(f"{one.name} {one.files[one.model_file][:12]}" for one in manifests),
             "Classes": ", ".join(model.classes),
             "Layers": "; ".join(model.source.describe_rebuilt()),
+            "Rebuild": rebuild.text if (rebuild := rebuild_of(results)) else "unknown",
             "Exported with": ", ".join(f"{name} {version}" for name, version in tools.items()),
             "Run with": ", ".join(engines),
         }
@@ -59,14 +89,11 @@ def caveats(results: Results) -> list[str]:
         if cell.manifest and cell.manifest.compiled and not cell.latency:
             estimate = f"{cell.manifest.compiled.estimated_ms:.1f} ms"
             lines.append(f"{cell.name} has only its compiler's estimate of {estimate}, which is not ranked.")
-    lines += [line for cell in results.cells for line in _precision_caveats(cell)]
+    lines += [line for cell in results.cells for line in _precision_caveats(results, cell)]
     lines += _machine_caveats(results)
     if frames.left_out:
         lines.append(f"{frames.left_out} more frames were used to calibrate, so no artifact is scored on them.")
-    if frames.dataset is None:
-        lines.append("Accuracy was not measured: without --data, the frames are generated ones.")
-    elif not frames.labelled:
-        lines.append("Accuracy was not measured: a folder of frames has no labels. Give --data a dataset YAML.")
+    lines += _evidence_caveats(results)
     if without := frames.count - frames.with_reference:
         lines.append(
             f"{without} of {frames.count} frames have no reference, so drift leaves them out. "
@@ -77,40 +104,57 @@ def caveats(results: Results) -> list[str]:
     return lines
 
 
+def _evidence_caveats(results: Results) -> list[str]:
+    lacking: dict[str, list[str]] = {}
+    for cell in results.cells:
+        if cell.engine and not cell.is_reference and (missing := missing_to_ship(results, cell)):
+            lacking.setdefault(missing, []).append(cell.name)
+    lines = [f"{', '.join(names)} cannot be recommended. {missing}" for missing, names in lacking.items()]
+    rebuild = rebuild_of(results)
+    return [*lines, rebuild.text] if rebuild and not (rebuild.is_confirmed or rebuild.falls_short) else lines
+
+
 def _machine_caveats(results: Results) -> list[str]:
     timed = {cell.name: cell.latency for cell in results.cells if cell.latency}
-    watched = [(name, latency.telemetry) for name, latency in timed.items()]
-    watched += [(c.name, c.endurance.telemetry) for c in results.cells if c.endurance and c.endurance.telemetry]
+    watched = [one for cell in results.cells for one in cell.telemetry]
     affected = {
-        "The machine was throttled while timing {}. Cool it, and use --fresh.": [n for n, t in watched if t.throttled],
-        "The supply voltage was low while timing {}.": [name for name, seen in watched if seen.under_voltage],
-        f"Timings of {{}} are unsteady: stretches differ by over {UNSTEADY - 1:.0%}.": [
+        "The machine was throttled while timing {}. Cool it, and use --fresh.": [
+            cell.name for cell in results.cells if cell.was_throttled
+        ],
+        "The supply voltage was low while timing {}.": [cell.name for cell in results.cells if cell.had_low_voltage],
+        f"Timings of {{}} are unsteady: they moved by over {UNSTEADY - 1:.0%} during the run.": [
             name for name, latency in timed.items() if latency.unsteady
         ],
     }
-    lines = [
-        "This machine is EMULATED: its detections are real, but its timings mean nothing."
-    ] * results.machine.emulated
-    lines += [text.format(", ".join(dict.fromkeys(names))) for text, names in affected.items() if names]
-    if watched and all(seen.throttled is None for _, seen in watched):
+    lines = [text.format(", ".join(names)) for text, names in affected.items() if names]
+    if results.machine.emulated:
+        lines.insert(0, "This machine is EMULATED: its detections are real, but its timings mean nothing.")
+    if any(latency.machine_unsteady for latency in timed.values()):
+        lines.append(
+            f"The machine's speed moved by over {UNSTEADY - 1:.0%} during the run. The artifacts took turns, "
+            "so their ranking holds, but another run may give other milliseconds."
+        )
+    if watched and all(seen.throttled is None for seen in watched):
         lines.append("Whether the machine was throttled is unknown: no sensor for it could be read.")
     return lines
 
 
-def _precision_caveats(cell: Cell) -> list[str]:
+def _precision_caveats(results: Results, cell: Cell) -> list[str]:
     if not (cell.manifest and cell.engine) or cell.manifest.precision == "fp32":
         return []
     lines = []
     if cell.over_budget:
         lines.append(f"{cell.name} is over its accuracy budget: it {', and '.join(cell.over_budget)}.")
-    if not cell.manifest.budget:
-        lines.append(f"{cell.name} has no accuracy budget, as its export had no calibration frames.")
     if (
         cell.engine.convolutions
         and not cell.simulated
         and not cell.manifest.precision.startswith(cell.engine.precision)
     ):
         lines.append(f"{cell.name} was computed in {cell.engine.precision} by {cell.engine.name} on this device.")
-    if cell.no_faster_than_fp32:
-        lines.append(f"{cell.name} is no faster than {cell.manifest.format}-fp32 on this device.")
+    fp32 = f"{cell.manifest.format}-fp32"
+    speed = speed_against_fp32(results, cell) if is_on_target(results) else None
+    if speed == "unclear":
+        lines.append(f"There were too few runs to tell whether {cell.name} beats {fp32} in speed. Raise --processes.")
+    elif speed in ("tie", "slower"):
+        lines.append(f"{cell.name} is no faster than {fp32} on this device.")
     return lines

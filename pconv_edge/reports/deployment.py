@@ -1,6 +1,7 @@
 """Write the deployment report: HTML, Markdown and CSV."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from pconv_edge import packages
@@ -9,7 +10,7 @@ from pconv_edge.reports import markdown
 from pconv_edge.reports.contents import Contents, gather
 from pconv_edge.reports.markdown import escape
 from pconv_edge.reports.spreadsheet import as_csv
-from pconv_edge.storage import check_replaceable, write_atomically
+from pconv_edge.storage import check_replaceable, has_mark, write_atomically
 
 MODULES = ("jinja2", "matplotlib")
 MARKS = {"report.html": b'content="pconv-edge"', "report.md": b"# pconv-edge report", "report.csv": b",pconv_edge"}
@@ -18,20 +19,33 @@ MARKS = {"report.html": b'content="pconv-edge"', "report.md": b"# pconv-edge rep
 def check_can_write_report(folder: Path) -> None:
     packages.require("write a report", packages.why_missing(MODULES, "report"))
     for name, mark in MARKS.items():
-        check_replaceable(folder / name, mark)
+        check_replaceable(folder / name, partial(has_mark, mark=mark))
+
+
+def withdraw_report(folder: Path) -> bool:
+    """Whether there was one of ours."""
+    ours = [
+        folder / name for name, mark in MARKS.items() if (folder / name).is_file() and has_mark(folder / name, mark)
+    ]
+    for path in ours:
+        path.unlink()
+    return bool(ours)
 
 
 def write_report(
-    all_results: Sequence[Results], folder: Path, budgets: Mapping[str, float], false_alarm_rate: float | None = None
-) -> Contents:
+    all_results: Sequence[Results],
+    folder: Path,
+    budgets: Mapping[str, float],
+    false_alarm_rate: float | None = None,
+    with_pictures: bool = True,
+) -> None:
     check_can_write_report(folder)
     from pconv_edge.reports.html import as_html
 
-    contents = gather(all_results, budgets, false_alarm_rate)
+    contents = gather([run.to_share(with_pictures) for run in all_results], budgets, false_alarm_rate)
     write_atomically(folder / "report.html", as_html(contents).encode())
     write_atomically(folder / "report.md", as_markdown(contents).encode())
     write_atomically(folder / "report.csv", as_csv(contents.decisions))
-    return contents
 
 
 def as_markdown(report: Contents) -> str:
@@ -39,7 +53,7 @@ def as_markdown(report: Contents) -> str:
     parts.append(escape(report.budgets))
     for one in (section.advice for section in report.devices):
         costs = "; ".join(f"{name}: {value}" for name, value in one.costs.items())
-        parts += [f"### {escape(one.device)}", f"**{escape(one.headline)}**"]
+        parts += [f"### {escape(one.device)}", *map(escape, one.notices), f"**{escape(one.headline)}**"]
         parts.append(markdown.bullets([*one.why, *one.warnings, *filter(None, [costs])]))
     if report.caveats:
         parts.append("## Before you rely on it")

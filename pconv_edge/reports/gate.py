@@ -1,21 +1,30 @@
 """A comparison in the terminal, as Markdown, as JUnit XML and as JSON."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
 from rich.console import Console
 
-from pconv_edge.benchmarks.figures import FIGURES
-from pconv_edge.benchmarks.gate.comparison import Check, Comparison
-from pconv_edge.benchmarks.intervals import RISK
+from pconv_edge.benchmarks.timing.intervals import RISK
+from pconv_edge.decisions.criteria import FIGURES
+from pconv_edge.decisions.evidence import count_targets
+from pconv_edge.decisions.gate.comparison import Check, Comparison
 from pconv_edge.reports import markdown
 from pconv_edge.reports.tables import ABSENT, Table, printable
 from pconv_edge.reports.terminal import plain, print_table
-from pconv_edge.storage import DOCUMENT_MARK, check_replaceable, write_atomically
+from pconv_edge.sharing import Sharing
+from pconv_edge.storage import check_replaceable, has_mark, write_atomically
+from pconv_edge.wording import plural
 
 HEADER = ["Check", "Verdict", "Before", "After", "Ratio (interval)", "Limit"]
-MARKS = {"compare.md": b"## pconv-edge", "compare.xml": b"pconv-edge compare", "compare.json": DOCUMENT_MARK}
+IS_OURS: dict[str, Callable[[Path], bool]] = {
+    "compare.md": partial(has_mark, mark=b"## pconv-edge"),
+    "compare.xml": partial(has_mark, mark=b"pconv-edge compare"),
+    "compare.json": Comparison.is_at,
+}
 STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
 JUNIT_TAGS = {"fail": "failure", "inconclusive": "error", "not checked": "skipped"}
 
@@ -33,12 +42,21 @@ def print_comparison(console: Console, comparison: Comparison) -> None:
 
 def check_can_write_comparison(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, mark in MARKS.items():
-        check_replaceable(folder / name, mark)
+    for name, is_ours in IS_OURS.items():
+        check_replaceable(folder / name, is_ours)
+
+
+def withdraw_comparison(folder: Path) -> None:
+    """An earlier verdict must not be taken for that of a run that ends without one."""
+    for name, is_ours in IS_OURS.items():
+        if (folder / name).is_file() and is_ours(folder / name):
+            (folder / name).unlink()
 
 
 def write_comparison(comparison: Comparison, folder: Path) -> list[Path]:
-    paths = [folder / name for name in MARKS]
+    """With no path of this machine and no pixel in them."""
+    paths = [folder / name for name in IS_OURS]
+    comparison = Comparison.model_validate_json(comparison.model_dump_json(context=Sharing()))
     write_atomically(paths[0], as_markdown(comparison).encode())
     write_atomically(paths[1], as_junit(comparison))
     comparison.write(paths[2])
@@ -90,7 +108,19 @@ def _introduction(comparison: Comparison) -> list[str]:
         f"Before:  {comparison.baseline}",
         f"After:   {comparison.candidate}",
         f"Machine: {machine.host}: {machine.hardware}; {how}",
+        f"Frames:  {_counted(comparison)}",
     ]
+
+
+def _counted(comparison: Comparison) -> str:
+    cells = (cell for pair in comparison.pairs for cell in (pair.baseline, pair.candidate))
+    cell = next((cell for cell in cells if cell and cell.scored), None)
+    if not (cell and cell.scored):
+        return "none were scored"
+    kind = "labelled target" if cell.accuracy else "detection"
+    text = f"{plural(cell.scored.frames, 'frame')} counted, with {plural(count_targets(cell), kind)}"
+    text += "" if cell.accuracy else " in place of labels"
+    return f"{text}; {comparison.left_out} more were used to calibrate" if comparison.left_out else text
 
 
 def _tables(comparison: Comparison) -> list[Table]:
@@ -99,7 +129,9 @@ def _tables(comparison: Comparison) -> list[Table]:
         checks = [one for one in comparison.checks if one.cell == pair.name and one.verdict != "not checked"]
         caption = ""
         if pair.process_ratios:
-            caption = f"Pairs of processes: {len(pair.process_ratios)}. All intervals hold together at {1 - RISK:.0%}."
+            caption = f"Pairs of processes: {len(pair.process_ratios)}. Latency intervals are at {1 - RISK:.0%}."
+        if pair.is_new and pair.baseline:
+            caption = f"It is new, so its accuracy is compared with that of {pair.baseline.name}."
         if rows := [_row(check) for check in checks if check.figure]:
             tables.append(Table(pair.name, HEADER, rows, caption, text_columns=2))
     return tables
@@ -133,10 +165,10 @@ def _why(check: Check) -> str:
 def _reasons(comparison: Comparison) -> list[str]:
     """The worst first. Checks that share their reason share a line."""
     lines = []
-    for verdict in JUNIT_TAGS:
+    for verdict in *JUNIT_TAGS, "pass":
         titles: dict[tuple[str, str], list[str]] = {}
         for check in comparison.checks:
-            if check.verdict == verdict:
+            if check.verdict == verdict and (check.reason or verdict != "pass"):
                 titles.setdefault((check.cell, _why(check)), []).extend([check.title] if check.figure else [])
         cells: dict[str, list[str]] = {}
         for (cell, why), what in titles.items():

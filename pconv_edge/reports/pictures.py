@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pconv_edge.benchmarks.decision import Decision, model_names
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import from_base64, to_base64
+from pconv_edge.decisions.recommendation import Decision, model_names
 from pconv_edge.metrics.snapshots import MOST_SNAPSHOTS, Snapshot
 from pconv_edge.runtimes.portrait import Portrait
 
@@ -54,8 +54,8 @@ def galleries(decision: Decision, most: int) -> list[Gallery]:
             (True, len(drift.lost_targets), kept.lost),
             (False, kept.added_count, kept.added),
         ):
-            if snapshots:
-                crops = [Crop(_stretched(one.png), one, classes.get(one.label, "")) for one in snapshots[:most]]
+            if pictured := [one for one in snapshots if one.png]:
+                crops = [Crop(_stretched(one.png), one, classes.get(one.label, "")) for one in pictured[:most]]
                 found.append(Gallery(option.name, is_lost, count, crops))
     return found
 
@@ -74,6 +74,8 @@ def _stretched(png: str) -> str:
 
 
 def _frames(portrait: Portrait) -> list[tuple[str, str]]:
+    if not (portrait.png and all(one.png for one in portrait.heat_maps)):
+        return []
     frame = cv2.cvtColor(from_base64(portrait.png), cv2.COLOR_GRAY2BGR)
     size = np.array(frame.shape[1::-1])
     pictures = {}

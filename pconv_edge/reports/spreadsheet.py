@@ -4,15 +4,15 @@ import csv
 import io
 from collections.abc import Sequence
 
-from pconv_edge.benchmarks.decision import Decision, Option
-from pconv_edge.benchmarks.figures import FIGURES
+from pconv_edge.decisions.criteria import FIGURES
+from pconv_edge.decisions.recommendation import Decision, Option
 from pconv_edge.reports.tables import printable
 
 
 def as_csv(decisions: Sequence[Decision]) -> bytes:
     rows = [_row(decision, option) for decision in decisions for option in decision.options]
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]) if rows else [])
+    writer = csv.DictWriter(text, list(rows[0]) if rows else ["device", "pconv_edge"])
     writer.writeheader()
     writer.writerows({name: _as_text(value) for name, value in row.items()} for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel takes it for another encoding

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from pconv_edge.benchmarks.latency import SAMPLES_NEEDED
 from pconv_edge.benchmarks.results import Cell, Results
+from pconv_edge.benchmarks.timing.latency import SAMPLES_NEEDED
 from pconv_edge.metrics.accuracy import METRIC_TITLES, Accuracy, Recall
 
 ABSENT = "–"
@@ -105,6 +105,16 @@ def accuracy(results: Results) -> Table:
     return Table("Accuracy", ["Artifact", *map(metric_title, HEADLINE_METRICS)], rows, caption)
 
 
+def agreement(results: Results) -> Table:
+    rows = [
+        [cell.name, *(number(value, ".1%") for value in (one.artifact.map50, one.artifact.found / one.reference.found))]
+        for cell in artifacts(results)
+        if (one := cell.agreement) and one.reference.found and results.frames.dataset
+    ]
+    caption = "The frames have no labels, so the reference's detections take their place."
+    return Table("Agreement with the reference", ["Artifact", "mAP50", "Detections, of the reference's"], rows, caption)
+
+
 def recall_by_size(results: Results) -> Table:
     return _recall("Targets found, by longest side", results, lambda scored: scored.recall_by_size)
 
@@ -121,11 +131,12 @@ def drift(results: Results) -> Table:
             counts = [f"{found.lost} of {found.reference_detections}", str(found.gained)] if found else [ABSENT] * 2
             shifts = [found.score_shift, found.box_shift_px] if found else [None] * 2
             largest = [number(shift.max if shift else None, ".1e") for shift in (*shifts, cell.drift.output_error)]
-            real = str(len(cell.drift.lost_targets)) if found and results.frames.labelled else ABSENT
+            theirs = cell.drift.reference_accuracy
+            real = f"{len(cell.drift.lost_targets)} of {theirs.found}" if theirs else ABSENT
             rows.append([cell.name, real, *counts, *largest])
     header = ["Artifact", "Targets lost", "Boxes lost", "Gained", "Score shift", "Box shift, px", "Output error"]
     caption = (
-        "Against the unfused torch model. Targets are labelled ones; boxes include false alarms. "
+        "Against the unfused torch model. Targets are the labelled ones that it finds; boxes include false alarms. "
         "Shifts and errors are the largest seen."
     )
     return Table("Drift from the reference", header, rows, caption)

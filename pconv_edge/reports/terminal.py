@@ -6,6 +6,7 @@ from rich.console import Console, JustifyMethod
 from rich.text import Text
 
 from pconv_edge.benchmarks.results import Results
+from pconv_edge.decisions.evidence import is_on_target
 from pconv_edge.reports import board_tables, context, precision_tables, tables
 
 SHOWN = [
@@ -14,6 +15,7 @@ SHOWN = [
     board_tables.heat_and_power,
     board_tables.compiler_estimates,
     tables.accuracy,
+    tables.agreement,
     tables.recall_by_size,
     tables.drift,
     precision_tables.accuracy_kept,
@@ -41,6 +43,8 @@ def print_table(console: Console, table: tables.Table) -> None:
 
 def print_results(console: Console, results: Results) -> None:
     console.print()
+    for line in context.notices(results, is_off_target=not is_on_target(results)):
+        console.print(plain(line, "bold yellow"), soft_wrap=True)
     for name, value in context.facts(results).items():
         console.print(plain(f"{name + ':':<9}{value}"), soft_wrap=True)
     for table in tables.build(results, SHOWN):

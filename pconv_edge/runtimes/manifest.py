@@ -1,5 +1,6 @@
 """manifest.json: what an artifact takes, what it gives, and where it came from."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -11,9 +12,11 @@ from pconv_edge.data.frames import Frame
 from pconv_edge.data.scale import NEEDS_SCALE, Scale
 from pconv_edge.errors import InputError
 from pconv_edge.runtimes.reduction import Budget, Quantization
+from pconv_edge.sharing import Sharing
 from pconv_edge.storage import Document, check_hashes, hash_values
 
 MANIFEST = "manifest.json"
+CONTRACT = ("classes", "input", "output")  # an edit to any of these would change the detections
 FileName = Annotated[str, Field(pattern=r"^[^/\\]+$")]  # never outside the folder, since `--host` sends these files
 
 
@@ -31,6 +34,8 @@ class Source(BaseModel):
     companions_sha256: str | None = None  # of the code or the model YAML that it was opened with
     saved_by_ultralytics: str | None
     rebuilt: list[RebuiltClass]
+    from_code: bool = False  # every layer that is not a stock one runs its author's source
+    training_map50: float | None = None  # as Ultralytics stored it in the checkpoint
 
     def describe_rebuilt(self) -> list[str]:
         lines = [f"rebuilt {one.count} × {one.original} as {one.rebuilt_as}" for one in self.rebuilt]
@@ -166,6 +171,7 @@ class Manifest(Document):
     drift_sources: DriftSources | None = None
     budget: Budget | None = None  # None for FP32, and for FP16 that was given no frames
     quantization: Quantization | None = None
+    contract_sha256: str | None = None  # of the fields in CONTRACT, as they stand in the file
 
     @property
     def name(self) -> str:
@@ -175,6 +181,15 @@ class Manifest(Document):
     def model_id(self) -> str:
         """The same for artifacts that should give the same detections."""
         return hash_values(self.source.sha256, self.source.companions_sha256, self.input, self.output.nms_free)
+
+    @property
+    def fingerprint(self) -> str:
+        """The same only for artifacts with the same files, which are run and decoded in the same way."""
+        return hash_values(self.name, self.model_file, self.files, [getattr(self, name) for name in CONTRACT])
+
+    def write(self, path: Path, sharing: Sharing | None = None) -> None:
+        self.contract_sha256 = _hash_contract(self.model_dump_json())
+        super().write(path, sharing)
 
     def as_stand_in(self) -> "Manifest":
         return self.model_copy(update=dict(self.stand_in or {}))
@@ -188,4 +203,16 @@ def read_manifest(folder: Path) -> Manifest:
         nearby = sorted(path.parent for path in folder.glob(f"artifacts/[!.]*/{MANIFEST}"))
         example = nearby[0] if nearby else "out/artifacts/onnx-fp32"
         raise InputError(f"{folder} is not an artifact. Give a folder that holds a {MANIFEST}, such as {example}.")
-    return Manifest.read(folder / MANIFEST)
+    manifest = Manifest.read(path := folder / MANIFEST)
+    if manifest.contract_sha256 not in (None, _hash_contract(path.read_bytes())):
+        raise InputError(
+            f"{path} was edited: its classes, input or output are not as export wrote them, so its detections "
+            "would be wrong. Copy or export the artifact again."
+        )
+    return manifest
+
+
+def _hash_contract(manifest_json: str | bytes) -> str:
+    """From the JSON itself, so that a field that a later release adds does not change an older file's hash."""
+    fields = json.loads(manifest_json, parse_int=float)  # tools such as jq write 7000.0 as 7000
+    return hash_values([fields[name] for name in CONTRACT])

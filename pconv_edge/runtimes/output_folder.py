@@ -22,6 +22,16 @@ class ExportOutcome(BaseModel):
     reason: str | None = None
 
 
+class TargetDevice(BaseModel, extra="forbid"):
+    """The hardware that --target names, and how a measurement on it is told from one on any other machine."""
+
+    name: str
+    architectures: list[str]
+    board: str | None = None  # a part of its model's name
+    device: str | None = None  # the --device that reaches it, where that is not the engine's first
+    has_runner: bool = True
+
+
 class ExportRecord(Document):
     """How the latest export ended, so that results can also show the artifacts that are not there."""
 
@@ -29,6 +39,7 @@ class ExportRecord(Document):
 
     outcomes: list[ExportOutcome]
     command: str | None = None  # as it was typed
+    target: TargetDevice | None = None
 
     @property
     def failed(self) -> bool:
@@ -57,6 +68,12 @@ class OutputFolder:
 
     def artifact(self, name: str) -> Path:
         return self.root / "artifacts" / name
+
+    def folder_of(self, artifact: str) -> Path:
+        """By the name that results give it."""
+        if self.is_one_artifact:
+            return self.root
+        return self.reference if artifact == self.reference.name else self.artifact(artifact)
 
     @property
     def is_one_artifact(self) -> bool:

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel
 
+from pconv_edge.sharing import MayHoldPaths, Picture
 from pconv_edge.storage import Document
 
 PORTRAIT = "portrait.json"
@@ -19,7 +20,7 @@ class HeatMap(BaseModel):
     layer: int
     kind: str
     stride: int
-    png: str  # in base64; gray, over the whole frame
+    png: Picture  # gray, over the whole frame
 
 
 class Portrait(Document):
@@ -29,7 +30,7 @@ class Portrait(Document):
     flops: int
     pinwheels: list[Pinwheel]
     key: str | None  # of the frame, if it comes from a dataset
-    frame: str
-    png: str
+    frame: MayHoldPaths
+    png: Picture
     targets: list[list[float]]  # x1, y1, x2, y2 as fractions of the frame
     heat_maps: list[HeatMap]

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel
 
+from pconv_edge.sharing import MayHoldPaths
+
 
 class BudgetLine(BaseModel):
     """One metric on the calibration frames. Both losses are shares of the reference's value."""
@@ -17,7 +19,7 @@ class BudgetLine(BaseModel):
 
 class Budget(BaseModel):
     max_drop: float
-    origin: str  # of the calibration frames, in words
+    origin: MayHoldPaths  # of the calibration frames, in words
     frames: list[str]  # their SHA-256, so that they are never scored
     labelled: bool  # if not, the reference's detections stood in for labels
     lines: list[BudgetLine]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from turns import ENVIRONMENT, Entrant, take_turns
+from entrants import ENVIRONMENT, Entrant
 
 from pconv_edge.data.dataset import Dataset
 from pconv_edge.data.detections import Detections
@@ -76,7 +76,7 @@ class Case:
         """On the whole dataset, by one measure for both sides."""
         samples, meter = self.dataset.samples, AccuracyMeter(DEFAULT_CONF)
         thorough = replace(entrant, conf=LOWEST_CONF, frames=[sample.image for sample in samples])
-        for sample, rows in zip(samples, take_turns({"": thorough}, 1, 0)[""].detections, strict=True):
+        for sample, rows in zip(samples, thorough.run_solo().detections, strict=True):
             assert sample.labels is not None
             table = np.array(rows, np.float32).reshape(-1, 6)
             found = Detections(table[:, :4], table[:, 5].astype(np.int64), table[:, 4])

@@ -12,7 +12,7 @@ from statistics import geometric_mean
 
 import numpy as np
 from cases import Case
-from turns import Record, take_turns
+from entrants import Record, race
 
 from pconv_edge.benchmarks.machine import describe_machine
 from pconv_edge.cli.options import parse_size
@@ -46,7 +46,7 @@ def against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
             artifact = out.artifact(f"{name}-fp32")
             sides = ["peer", "peer-stock"] if name == "openvino" else ["peer"]
             runners = {side: case.peer(side, name, read_manifest(artifact), options.setup) for side in sides}
-            records = take_turns(runners | {"ours": case.ours(artifact)}, options.processes, options.rounds)
+            records = race(runners | {"ours": case.ours(artifact)}, options.processes, options.rounds)
             ours, peer = records["ours"], records["peer"]
             speed_ups.append(ours.speed_up_over(peer))
             different = disagreements(ours, peer)
@@ -55,9 +55,9 @@ def against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
                 case.folder.name,
                 name,
                 *timing_cells(ours, peer),
-                f"{max(peer.peaks_mb):.0f} / {max(ours.peaks_mb):.0f}",
-                f"{np.median(peer.starts_s):.2f} / {np.median(ours.starts_s):.2f}",
-                f"{different} DIFFER" if different else f"all {sum(map(len, peer.detections))} agree",
+                f"{peer.solo.peak_mb:.0f} / {ours.solo.peak_mb:.0f}",
+                f"{peer.solo.start_s:.2f} / {ours.solo.start_s:.2f}",
+                f"{different} DIFFER" if different else f"all {sum(map(len, peer.solo.detections))} agree",
             )
             if stock := records.get("peer-stock"):
                 remarks.append(
@@ -83,7 +83,7 @@ def int8_against_peer(cases: list[Case], options: argparse.Namespace) -> None:
                 "ours": case.ours(out.artifact(manifest.name)),
             }
             scored = [case.accuracy(runner) for runner in runners.values()]
-            peer, ours = take_turns(runners, options.processes, options.rounds).values()
+            peer, ours = race(runners, options.processes, options.rounds).values()
             speed_ups.append(ours.speed_up_over(peer))
             shares = [" / ".join(f"{one[m] / reference[m]:.1%}" for one in scored) for m in allowed_drops(0)]
             print_row(
@@ -112,7 +112,7 @@ def against_ourselves(case: Case, options: argparse.Namespace) -> bool:
     columns, agreed = [], True
     for name in CPU_FORMATS:
         runners = {label: case.ours(out.artifact(f"{name}-fp32")) for label, out in outs.items()}
-        records = list(take_turns(runners, options.processes, options.rounds).values())
+        records = list(race(runners, options.processes, options.rounds).values())
         columns.append([f"{record.speed_up_over(records[0]):.2f}×" for record in records])
         agreed &= not any(disagreements(record, records[0]) for record in records)
     print_header(case.folder.name, *CPU_FORMATS)
@@ -136,7 +136,7 @@ def cumulative_steps(final: OutputFolder) -> dict[str, Rewrites]:
 def disagreements(one: Record, other: Record) -> int:
     """Detections of either side with no twin within 0.5 px and 0.01 score, apart from those on the threshold."""
     count = 0
-    for frame in zip(one.detections, other.detections, strict=True):
+    for frame in zip(one.solo.detections, other.solo.detections, strict=True):
         for rows, twins in frame, frame[::-1]:
             for row in rows:
                 near = (np.abs(np.reshape(twins, (-1, 6)) - row) <= [0.5, 0.5, 0.5, 0.5, 0.01, 0]).all(axis=1)

@@ -1,4 +1,4 @@
-"""One side of a race: loads a model, then times frames whenever it is told to.
+"""One side of a race. As a program, it prints a line at its first detections, and then those of every frame.
 
     runner.py SIDE MODEL HEIGHT WIDTH COLOUR SETUP CONF FRAME...
 
@@ -9,15 +9,12 @@ import json
 import os
 import runpy
 import sys
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import cv2
-
-WARM_UP_S = 0.05  # before each turn, to refill the caches and let the threads spread over the cores again
 
 Detect = Callable[[Any], Any]  # a frame to the side's own result
 Rows = Callable[[Any], list[list[float]]]  # that result as x1, y1, x2, y2, score, class
@@ -54,31 +51,28 @@ def peer(model: str, size: tuple[int, int], setup: str, conf: float, force_fp32:
     )
 
 
+def load(side: str, model: str, size: tuple[int, int], setup: str, conf: float) -> tuple[Detect, Rows]:
+    return ours(model, conf) if side == "ours" else peer(model, size, setup, conf, force_fp32=side == "peer")
+
+
+def read_frames(colour: str, paths: Sequence[str]) -> list[Any]:
+    """`colour` is "gray", "colour", or "gray3" for a three-channel peer that must see what a --gray artifact sees."""
+    frames: list[Any] = [cv2.imread(path) for path in paths]
+    if colour == "colour":
+        return frames
+    grays = [cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in frames]
+    return [cv2.merge([gray] * 3) if colour == "gray3" else gray[..., None] for gray in grays]
+
+
 def main(side: str, model: str, height: str, width: str, colour: str, setup: str, conf: str, *paths: str) -> None:
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
-    # colour is "gray", "colour", or "gray3" for a three-channel peer that must see what a --gray artifact sees.
-    frames: list[Any] = [cv2.imread(path) for path in paths]
-    if colour != "colour":
-        grays = [cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in frames]
-        frames = [cv2.merge([gray] * 3) if colour == "gray3" else gray[..., None] for gray in grays]
-    if side == "ours":
-        detect, rows = ours(model, float(conf))
-    else:
-        detect, rows = peer(model, (int(height), int(width)), setup, float(conf), force_fp32=side == "peer")
-
+    frames = read_frames(colour, paths)
+    detect, rows = load(side, model, (int(height), int(width)), setup, float(conf))
     detect(frames[0])
-    print("null", file=answers)
+    print("ready", file=answers)
     print(json.dumps([rows(detect(frame)) for frame in frames]), file=answers)
-    for line in sys.stdin:
-        indices, milliseconds, resumed = json.loads(line), [], time.perf_counter()
-        while time.perf_counter() - resumed < WARM_UP_S:
-            detect(frames[(indices[0] - 1) % len(frames)])
-        for index in indices:
-            start = time.perf_counter()
-            detect(frames[index % len(frames)])
-            milliseconds.append(1000 * (time.perf_counter() - start))
-        print(json.dumps(milliseconds), file=answers)
+    sys.stdin.read()  # its memory is read while it waits
 
 
 if __name__ == "__main__":

@@ -5,11 +5,14 @@ import shutil
 import pytest
 
 from pconv_edge.benchmarks.evaluation import Drift
-from pconv_edge.benchmarks.marks import mark_cells
 from pconv_edge.benchmarks.pipeline import bench
+from pconv_edge.benchmarks.plan import find_cells
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.data.dataset import load_dataset
+from pconv_edge.decisions.gate.comparison import pair_cells
+from pconv_edge.decisions.precision_flags import flag_precisions
+from pconv_edge.decisions.speed import are_identical
 from pconv_edge.errors import InputError
 from pconv_edge.metrics.changes import Change
 from pconv_edge.progress import Progress
@@ -35,7 +38,7 @@ def test_a_cell_has_its_samples_accuracy_and_engine(spot_artifact, spot_dataset,
     assert (cell.accuracy.detection_probability, cell.accuracy.false_alarms_per_frame) == (0.5, 1 / 3)
     assert (cell.engine.name, cell.engine.threads, cell.drift) == ("onnxruntime", 1, None)
     results.write(tmp_path / "results.json")
-    assert Results.read(tmp_path / "results.json") == results
+    assert Results.read(tmp_path / "results.json").model_dump() == results.model_dump()
 
 
 def test_finished_work_is_reused_only_for_the_same_inputs(spot_artifact, spot_dataset):
@@ -48,6 +51,23 @@ def test_finished_work_is_reused_only_for_the_same_inputs(spot_artifact, spot_da
     assert not cell(threads=2).reused
     (spot_dataset.parent / "labels" / "val" / "missed.txt").unlink()
     assert cell().accuracy.detection_probability == 1
+
+
+def test_timings_are_reused_only_with_all_that_took_turns(spot_artifact):
+    measure(spot_artifact)
+    add_int8(spot_artifact)
+    old, new = measure(spot_artifact).cells
+    assert (old.reused, old.latency.relative_times.keys()) == (False, new.latency.relative_times.keys())
+
+
+def test_two_delegates_of_one_file_name_are_two_devices(tmp_path):
+    write_spot_artifact(tmp_path / "artifacts" / "tflite-fp32", format="tflite")
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "libnpu.so").write_text(name)
+    one, other = (cell for _, cell in find_cells(OutputFolder(tmp_path), tuple(map(str, tmp_path.glob("?/*.so")))))
+    assert (one.name != other.name, are_identical(one, other)) == (True, False)
+    assert [pair.candidate for pair in pair_cells([one, other], [other, one])] == [one, other]
 
 
 def test_broken_artifacts_fail_alone(spot_artifact):
@@ -109,19 +129,20 @@ def test_calibration_frames_alone_are_refused(spot_artifact, spot_dataset):
 
 def test_marks_for_costing_too_much_and_for_gaining_nothing(spot_artifact):
     add_int8(spot_artifact, loss=0.05)
-    fp32, int8 = cells = measure(spot_artifact).cells
+    flag_precisions(results := measure(spot_artifact, processes=4))
+    fp32, int8 = results.cells
     assert int8.over_budget == ["loses 5.0% of its mAP50 (1.0% allowed) on the calibration frames"]
     assert (fp32.over_budget, fp32.no_faster_than_fp32) == ([], None)
 
-    fp32.latency.process_medians_ms = [10, 12, 11, 11]
-    for medians, flagged in ([7, 9, 8, 8], False), ([7, 11, 12, 9], True), ([20, 21, 20, 21], True):
-        int8.latency.process_medians_ms = medians
-        mark_cells(cells)
+    for ratios, flagged in ([0.7, 0.8, 0.75, 0.7], False), ([0.55, 1, 0.6, 0.5], None), ([1, 1.01, 1, 0.99], True):
+        for ours, theirs, ratio in zip(int8.latency.processes, fp32.latency.processes, ratios, strict=True):
+            ours.relative_time = ratio * theirs.relative_time
+        flag_precisions(results)
         assert int8.no_faster_than_fp32 is flagged
 
     for high, misses in (0.0, 1), (-0.01, 2):  # by chance, and clearly
         int8.drift = Drift.model_construct(
             metric_changes={"map50": Change(reference=0.8, change=-0.04, low=-0.1, high=high)}
         )
-        mark_cells(cells)
+        flag_precisions(results)
         assert len(int8.over_budget) == misses

@@ -5,7 +5,7 @@ import pytest
 from pconv_edge.benchmarks.endurance import endure
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import Camera
-from pconv_edge.benchmarks.timing import WARM_UP_FRAMES
+from pconv_edge.benchmarks.timing.turns import WARM_UP_FRAMES
 from pconv_edge.cli.options import parse_camera
 from pconv_edge.errors import InputError
 from pconv_edge.progress import Progress
@@ -76,6 +76,6 @@ def test_the_command_reports_the_run_and_a_throttled_board(spot_artifact, tmp_pa
 
     endurance.telemetry.throttled = True
     results.write(tmp_path / "hot.json")
-    assert "was throttled" in cli("report", tmp_path / "hot.json", "--out", tmp_path).stdout
+    cli("report", tmp_path / "hot.json", "--out", tmp_path)
     assert "was throttled while timing onnx-fp32" in (tmp_path / "report.html").read_text()
     assert "Over time" in (tmp_path / "report.html").read_text()

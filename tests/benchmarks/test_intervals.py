@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pconv_edge.benchmarks.intervals import (
+from pconv_edge.benchmarks.timing.intervals import (
     LEAST_PAIRS,
     LOOKS,
     MOST_PAIRS,

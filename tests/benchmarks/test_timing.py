@@ -1,60 +1,116 @@
-from itertools import repeat
+"""The timing loop, with real processes whose frames report scripted times."""
 
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
 import pytest
 
-from pconv_edge.benchmarks.latency import Latency, Percentiles
-from pconv_edge.benchmarks.settings import BenchSettings
-from pconv_edge.benchmarks.timing import MIN_SAMPLES, measure
+from pconv_edge.benchmarks.timing import turns
+from pconv_edge.benchmarks.timing.latency import Latency, Percentiles
+from pconv_edge.benchmarks.timing.samples import FrameTime, ProcessTiming, Samples
+from pconv_edge.benchmarks.timing.stopwatch import Turn, serve_turns, time_frame
+from pconv_edge.benchmarks.timing.turns import LEAST_FRAMES, Schedule, take_turns
+from pconv_edge.progress import Progress
+from tests.benchmarks.scripted import Scripted
 
 
-class ScriptedDetector:
-    """Moves a fake clock: 300 ms to load, 1 to preprocess, 2 to postprocess, and a script for inference."""
+@dataclass
+class OnFakeClock:
+    """300 ms to load, 1 to preprocess, 2 to postprocess; 97 for the first inference, then ten of 47, and then 7."""
 
-    def __init__(self, inference_ms):
-        self.engine = self
-        self.now = self.calls = 0
-        self.inference_ms = inference_ms
+    now: int = 0
+    calls: int = 0
 
     def spend(self, milliseconds):
         self.now += milliseconds * 10**6
-        return self
+
+    def read_frames(self):
+        return [None]
+
+    def load(self):
+        self.engine = self
+        self.spend(300)
+        return lambda frame: time_frame(self, frame, lambda: self.now)
 
     def preprocess(self, frame):
         self.spend(1)
 
     def run(self):
-        self.spend(self.inference_ms(self.calls))
+        self.spend(97 if self.calls == 0 else 47 if self.calls <= 10 else 7)
         self.calls += 1
 
     def postprocess(self, maps, placement):
         self.spend(2)
 
 
-def timed(inference_ms, **settings):
-    fake = ScriptedDetector(inference_ms)
-    return measure(lambda: fake.spend(300), repeat(None), BenchSettings(threads=1, **settings), clock=lambda: fake.now)
+def test_load_first_frame_and_lead_in_stay_out_of_the_samples():
+    fake = OnFakeClock()
+    worker = serve_turns(fake, Progress(), lambda: fake.now)
+    assert next(worker) == (300, 100)
+    assert worker.send(Turn(0, 2, lead_in_ms=500)) == (10, [FrameTime(1, 7, 2)] * 2)
+    assert worker.send(Turn(2, 1, lead_in_ms=0)) == (1, [FrameTime(1, 7, 2)])
 
 
-def test_load_first_frame_and_warm_up_stay_out_of_the_samples():
-    timing = timed(lambda call: 97 if call == 0 else 47 if call <= 10 else 7, processes=2, samples=40)
-    assert (timing.load_ms, timing.first_frame_ms, timing.warm_up_frames) == (300, 100, 10)
-    assert timing.samples.model_dump(exclude_defaults=True) == {
-        "preprocess_ms": [1] * 20,
-        "inference_ms": [7] * 20,
-        "postprocess_ms": [2] * 20,
-    }
+def sitting(tmp_path, frames=30, seconds=99, **milliseconds):
+    entrants = {name: Scripted(ms, tmp_path / "frames") for name, ms in milliseconds.items()}
+    return take_turns(entrants, Schedule(frames, seconds, warm_up_ms=0, lead_in_ms=0), Progress())
+
+
+def test_a_machine_that_slows_down_does_not_change_the_ratios(tmp_path):
+    timings = sitting(tmp_path, a=10, b=11.5, c=10).timings
+    assert Latency.of([timings["a"]]).machine_unsteady
+    assert [one.relative_time for one in timings.values()] == pytest.approx([1, 1.15, 1], rel=0.02)
+    assert len({one.sitting for one in timings.values()}) == 1
+
+
+def test_processes_that_do_not_fit_in_memory_are_compared_through_the_anchor(tmp_path, monkeypatch):
+    monkeypatch.setattr(turns, "MOST_MEMORY_MB", 1)
+    timings = sitting(tmp_path, a=20, b=10, c=30, d=40).timings
+    assert [one.relative_time / timings["b"].relative_time for one in timings.values()] == pytest.approx(
+        [2, 1, 3, 4], rel=0.03
+    )
+    assert max(map(int, Path(tmp_path, "frames").read_text().split())) == 2
+    assert not psutil.Process(os.getpid()).children()
+
+
+def test_the_time_limit_ends_each_one_but_leaves_a_minimum_and_a_crash_fails_alone(tmp_path):
+    done = sitting(tmp_path, frames=40, seconds=5, fast=1, slow=5000, crashing=-1)
+    assert [len(one.samples.total_ms) for one in done.timings.values()] == [40, LEAST_FRAMES + 2]
+    assert "died" in str(done.failures["crashing"])
+
+
+def test_power_is_read_while_each_runs_alone(tmp_path, monkeypatch):
+    (tool := tmp_path / "tegrastats").write_text(
+        "#!/bin/sh\nwhile echo 'VDD_IN 9000mW/8000mW'; do /bin/sleep 0.1; done\n"
+    )
+    tool.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    entrants = {name: Scripted(20, tmp_path / "frames", really_waits=True) for name in "ab"}
+    for reads_power in False, True:
+        timings = take_turns(entrants, Schedule(21, 9, 0, 0, reads_power), Progress()).timings
+        assert [Latency.of([one]).telemetry.watts for one in timings.values()] == [
+            {"board": 9} if reads_power else {}
+        ] * 2
+
+
+def process(*milliseconds, relative_time=1):
+    samples = Samples.of([FrameTime(1, ms - 3, 2) for ms in milliseconds])
+    return ProcessTiming.model_construct(
+        samples=samples, load_ms=0, first_frame_ms=0, peak_memory_mb=None, relative_time=relative_time
+    )
 
 
 def test_outliers_are_kept_and_count_against_the_frame_rate():
-    latency = Latency.of([timed(lambda call: 1007 if call == 60 else 7, processes=1, samples=100)])
-    assert (latency.samples, latency.total.p50, latency.inference.p50) == (100, 10, 7)
-    assert max(latency.processes[0].samples.total_ms) == 1010
+    latency = Latency.of([process(*[10] * 99, 1010)])
+    assert (latency.samples, latency.total.p50, latency.inference.p50, latency.machine_unsteady) == (100, 10, 7, False)
     assert latency.frames_per_second == pytest.approx(50)
 
 
-def test_the_time_limit_ends_sampling_but_leaves_a_minimum():
-    assert len(timed(lambda call: 97, max_seconds=3).samples.total_ms) == 30
-    assert len(timed(lambda call: 5000, max_seconds=3).samples.total_ms) == MIN_SAMPLES
+def test_an_artifact_is_unsteady_only_if_it_moves_beside_the_others():
+    assert not Latency.of([process(10, 10), process(20, 20)]).unsteady
+    assert Latency.of([process(10, 10), process(20, 20, relative_time=2)]).unsteady
 
 
 @pytest.mark.parametrize(("count", "given"), [(10, 0), (11, 1), (63, 1), (64, 2), (661, 2), (662, 3)])
@@ -62,8 +118,3 @@ def test_a_percentile_needs_enough_samples(count, given):
     values = list(Percentiles.of(list(range(count))).model_dump().values())
     assert values[:given] == pytest.approx([share * (count - 1) for share in (0.5, 0.9, 0.99)[:given]])
     assert values[given:] == [None] * (3 - given)
-
-
-def test_a_run_that_slows_down_is_unsteady_but_one_with_a_stall_is_not():
-    assert Latency.of([timed(lambda call: 7 if call < 120 else 12, processes=1, samples=140)]).unsteady
-    assert not Latency.of([timed(lambda call: 90 if call == 120 else 7, processes=1, samples=140)]).unsteady

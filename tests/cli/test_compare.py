@@ -1,4 +1,4 @@
-"""`compare` on real artifacts. Only differences of many times are asserted: scripts/gate_trial.py measures the rest."""
+"""`compare` on real artifacts. Only manyfold differences are asserted: scripts/verdict_trial.py has the rest."""
 
 import shutil
 import subprocess
@@ -9,13 +9,17 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
-from pconv_edge.benchmarks.gate.comparison import Comparison
+from pconv_edge.data.frames import find_images, read_frame, write_png
+from pconv_edge.decisions.gate.comparison import Comparison
 from pconv_edge.runtimes.output_folder import ExportRecord
-from tests.support import ROOT, cli, wait_for, write_spot_artifact
+from pconv_edge.runtimes.reduction import Budget
+from pconv_edge.storage import hash_file
+from tests.support import BRIEF, ROOT, WORSE, cli, spot_frame, wait_for, write_sky, write_spot_artifact
 
 QUICK = ("--threads", "1", "--time-limit", "1")
 
 
+@pytest.mark.pipeline
 def test_a_much_slower_artifact_fails_and_a_much_faster_one_passes(tmp_path):
     fast, slow = write_spot_artifact(tmp_path / "fast"), write_spot_artifact(tmp_path / "slow", ballast=400)
     options = "--only", "latency", "--threads", "1", "--out", tmp_path / "gate"
@@ -28,18 +32,68 @@ def test_a_much_slower_artifact_fails_and_a_much_faster_one_passes(tmp_path):
     assert "PASS: 1 passed" in cli("compare", slow, fast, *options).stdout
 
 
-def test_the_time_limit_ends_it_and_nothing_is_written_into_the_artifacts(spot_artifact):
+def test_the_time_limit_ends_it_and_nothing_is_written_into_the_artifacts(spot_artifact, tmp_path):
+    twin = write_spot_artifact(tmp_path / "twin", offset=-30.01)
     before = sorted(spot_artifact.parents[1].rglob("*"))
-    done = cli("compare", spot_artifact, spot_artifact, *QUICK, "--tolerance", "0", expect=3)
+    done = cli("compare", spot_artifact, twin, *QUICK, "--tolerance", "0", expect=3)
     assert "raise --time-limit" in done.stdout
     assert sorted(spot_artifact.parents[1].rglob("*")) == before
 
 
-def test_accuracy_is_scored_where_there_is_data(spot_artifact, spot_dataset, tmp_path):
-    blind = write_spot_artifact(tmp_path / "blind", offset=-60)
-    options = "--only", "accuracy,size"
-    assert "Not checked (blind): mAP50" in cli("compare", spot_artifact, blind, *options).stdout
-    assert "Fail (blind): Pd" in cli("compare", spot_artifact, blind, *options, "--data", spot_dataset, expect=1).stdout
+def test_identical_files_pass_without_frames_and_others_do_not(spot_artifact, tmp_path):
+    assert "identical" in cli("compare", spot_artifact, shutil.copytree(spot_artifact, tmp_path / "copy")).stdout
+    worse = write_spot_artifact(tmp_path / "worse", **WORSE)
+    for options in QUICK, ("--only", "accuracy"), ("--only", "accuracy,size"):
+        assert "Give --data" in cli("compare", spot_artifact, worse, *options, expect=3).stdout
+    cli("compare", spot_artifact, worse, "--only", "size")
+
+
+@pytest.mark.parametrize(("source", "counted"), [("data.yaml", "40 labelled targets"), ("images", "32 detections")])
+def test_a_fall_in_accuracy_fails_with_or_without_labels_and_in_a_new_artifact(
+    spot_artifact, tmp_path, source, counted
+):
+    baseline, options = (
+        spot_artifact.parents[1],
+        ("--only", "accuracy", "--data", write_sky(tmp_path).with_name(source)),
+    )
+    candidate = shutil.copytree(baseline, tmp_path / "candidate")
+    twin = write_spot_artifact(candidate / "artifacts" / "onnx-fp16", precision="fp16", offset=-30.01)
+    assert f"40 frames counted, with {counted}" in cli("compare", spot_artifact, twin, *options).stdout
+    worse = write_spot_artifact(candidate / "artifacts" / "onnx-int8", precision="int8", **WORSE)
+    for sides in (spot_artifact, worse), (baseline, candidate):
+        assert "Fail (onnx-int8): mAP50" in cli("compare", *sides, *options, expect=1).stdout
+    cli("compare", baseline, candidate, "--only", "accuracy,size", expect=3)
+
+
+def test_too_few_frames_or_a_baseline_that_finds_nothing_are_no_pass(spot_artifact, tmp_path):
+    options = "--only", "accuracy", "--data", write_sky(tmp_path / "data", 31)
+    seen = list(map(hash_file, find_images(tmp_path / "data")))[1:]
+    budget = Budget(max_drop=0.01, origin="", frames=seen, labelled=True, lines=[], held=True)
+    int8 = write_spot_artifact(tmp_path / "int8", precision="int8", budget=budget)
+    text = cli("compare", spot_artifact, int8, *options, expect=3).stdout
+    assert "1 frame counted, with 1 labelled target; 30 more" in text
+    cli("compare", *(write_spot_artifact(tmp_path / str(n), offset=-60.0 - n) for n in (0, 1)), *options, expect=3)
+
+
+@pytest.mark.parametrize(("alarms", "exit_code"), [(1, 3), (12, 1)])
+def test_one_more_false_alarm_in_40_frames_is_no_failure_but_twelve_are(spot_artifact, tmp_path, alarms, exit_code):
+    data = write_sky(tmp_path / "data")
+    for image in find_images(tmp_path / "data")[:alarms]:
+        write_png(image, read_frame(image) + spot_frame((7, 0)) // 255 * 180)
+    eager = write_spot_artifact(tmp_path / "eager", offset=-29.0)
+    cli("compare", spot_artifact, eager, "--only", "accuracy", "--data", data, expect=exit_code)
+    for side in spot_artifact, eager:
+        cli("bench", side, "--data", data, *BRIEF)
+    cli("compare", spot_artifact / "results.json", eager / "results.json", "--only", "accuracy", expect=exit_code)
+
+
+@pytest.mark.parametrize("mistake", [("--data", "gone.yaml"), ("--threads", "x"), ("--config", "gone.toml")])
+def test_an_earlier_verdict_does_not_outlive_a_refused_run(spot_artifact, tmp_path, mistake):
+    command = "compare", spot_artifact, spot_artifact, "--only", "size"
+    cli(*command, "--out", tmp_path / "gate")
+    (tmp_path / "gate" / "notes.md").write_text("mine")
+    cli(*command, *mistake, "--out", tmp_path / "gate", expect=2)
+    assert [path.name for path in (tmp_path / "gate").iterdir()] == ["notes.md"]
 
 
 def test_output_folders_pair_by_name_and_a_broken_side_is_named(spot_artifact, tmp_path):

@@ -3,10 +3,11 @@ import pytest
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.cli.config import budgets_from, read_config, tolerances_from
 from pconv_edge.errors import InputError
-from tests.support import ROOT, cli
+from tests.support import ROOT, cli, write_sky
 
 
-def test_one_file_serves_every_command_from_any_folder_and_options_come_first(spot_artifact, spot_dataset, tmp_path):
+def test_one_file_serves_every_command_from_any_folder_and_options_come_first(spot_artifact, tmp_path):
+    write_sky(tmp_path / "data")
     config = tmp_path / "gate.toml"
     text = "data = 'data\\data.yaml'\nout = 'page'\nimgsz = [512, 640]\ngray = true\nprocesses = 1\nsamples = 12\n"
     text += "max-seconds = 1\nthreads = 2\ndevice = 'cpu'\n[budgets]\ndetection_probability = 0.9\n"
@@ -14,8 +15,8 @@ def test_one_file_serves_every_command_from_any_folder_and_options_come_first(sp
     cli("bench", spot_artifact, "--config", config, "--threads", "1", cwd=spot_artifact)
     file = spot_artifact / "results.json"
     results = Results.read(file)
-    assert (results.settings.threads, results.settings.devices, results.frames.count) == (1, ("cpu",), 3)
-    assert "Pd: 0.500 misses the budget" in cli("compare", file, file, "--config", config, expect=1).stdout
+    assert (results.settings.threads, results.settings.devices, results.frames.count) == (1, ("cpu",), 40)
+    assert "Pd: 0.800 misses the budget" in cli("compare", file, file, "--config", config, expect=1).stdout
     cli("compare", file, file, "--config", config, "--budget", "detection_probability=50%")
     assert "Nothing qualifies" in cli("report", file, "--config", config).stdout
     assert (tmp_path / "page" / "report.html").is_file()

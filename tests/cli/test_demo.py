@@ -52,13 +52,14 @@ def test_the_report_opens_with_the_decision_and_shows_the_model(demo):
     done, folder = demo
     with opened(folder / "report.html") as page:
         assert page.locator(".headline").inner_text() in done.stdout
+        assert page.locator(".headline").inner_text().startswith("Ship ")
         assert page.locator(".masks svg").first.locator(".live").count() == 5
         assert (page.locator(".masks svg").count(), page.locator(".heat img").count()) == (4, 5)
         assert page.locator("pre").inner_text() == "pconv-edge demo"
 
 
 def test_the_heads_heat_map_is_hottest_on_a_target(demo):
-    portrait = Results.read(demo[1] / "results.json").portrait
+    portrait = Results.load(demo[1] / "results.json").portrait
     heat = from_base64(portrait.heat_maps[-1].png)[1:-1, 1:-1]
     peak = (np.array(np.unravel_index(heat.argmax(), heat.shape))[::-1] + 1.5) / (len(heat) + 2)
     centres = np.reshape(portrait.targets, (-1, 2, 2)).mean(axis=1)
@@ -67,7 +68,7 @@ def test_the_heads_heat_map_is_hottest_on_a_target(demo):
 
 def test_libraries_stay_quiet(demo):
     done, _ = demo
-    ours = ("…", "A small PConv", "demo.pt", "  rebuilt", *FORMATS)
+    ours = ("…", "A small PConv", "demo.pt", "pconv-edge-demo/scenes", "  rebuilt", *FORMATS)
     assert [line for line in done.stderr.splitlines() if not line.startswith(ours)] == []
 
 

@@ -17,9 +17,10 @@ import onnx
 import psutil
 import pytest
 
-from pconv_edge.benchmarks import pipeline, timing
+from pconv_edge.benchmarks import pipeline
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
+from pconv_edge.benchmarks.timing import stopwatch
 from pconv_edge.data.scenes import write_dataset_yaml, write_scenes
 from pconv_edge.models import DEMO_CHECKPOINT
 from pconv_edge.progress import Progress
@@ -92,7 +93,7 @@ def test_an_engine_that_hangs_fails_alone(spot_artifact, tmp_path, monkeypatch):
     write_spot_artifact(spot_artifact.with_name("hanging"), format="openvino")
     (tmp_path / "openvino.py").write_text("import time; time.sleep(600)")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(timing, "SILENCE_LIMIT_S", 8)
+    monkeypatch.setattr(stopwatch, "SILENCE_LIMIT_S", 8)
     settings = BenchSettings(threads=1, processes=1, samples=12)
     hanging, other = pipeline.bench(OutputFolder(spot_artifact.parents[1]), None, settings, Progress()).cells
     assert (hanging.status, "no progress" in hanging.reason, other.status) == ("failed", True, "ok")
@@ -100,7 +101,7 @@ def test_an_engine_that_hangs_fails_alone(spot_artifact, tmp_path, monkeypatch):
 
 def test_files_from_a_newer_version_say_so(spot_artifact, spot_dataset, tmp_path):
     for path in spot_artifact / MANIFEST, tmp_path / "results.json":
-        path.write_text(json.dumps({"format_version": 2}))
+        path.write_text(json.dumps({"format_version": 99}))
     for command in ["predict", spot_artifact, spot_dataset.parent / "images"], ["report", tmp_path, "--out", tmp_path]:
         assert "from a newer pconv-edge. Upgrade" in cli(*command, expect=2).stderr
 

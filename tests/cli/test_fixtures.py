@@ -53,7 +53,7 @@ def test_map_is_the_published_one(run):
     assert [cell.status for cell in cells] == ["ok"] * 4
     for cell in cells:
         assert (cell.accuracy.map50, cell.accuracy.map50_95) == pytest.approx((run.map50, run.map50_95), abs=0.005)
-    assert (run.folder / "report.html").is_file()
+    assert "**Ship " in (run.folder / "report.md").read_text()
 
 
 def test_nothing_that_accelerators_refuse_is_left(run):

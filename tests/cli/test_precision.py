@@ -41,7 +41,7 @@ def test_int8_is_made_by_default_is_really_integer_and_finds_the_targets(run, na
     assert integer_share_in_file(run[1] / "artifacts" / cell.artifact) > 0.9
     assert cell.drift.metric_changes["map50"].loss < 0.03
     assert cell.drift.metric_changes["small_target_recall"].loss < 0.03
-    assert cell.no_faster_than_fp32 is not None
+    assert cell.latency.relative_times.keys() == cells(run[1])[f"{name}-fp32"].latency.relative_times.keys()
     assert (cell.manifest.budget.held, cell.manifest.quantization.steps) == (True, 1)
 
     sources, exact = cell.manifest.drift_sources, cells(run[1])[f"{name}-fp32"].manifest.drift_sources

@@ -4,6 +4,7 @@ import pytest
 from pconv_edge.metrics.accuracy import AccuracyMeter
 from pconv_edge.metrics.changes import metric_changes
 from pconv_edge.metrics.lost_targets import lost_targets
+from pconv_edge.metrics.snapshots import Snapshots
 from tests.support import detections, targets
 
 BOX = [10, 10, 14, 14]
@@ -48,6 +49,15 @@ def test_a_lost_target_is_recorded_with_its_contrast_and_scores():
     assert (warm.score_before, warm.score_after) == pytest.approx((0.6, 0.125))
     assert (dark.size_px, dark.contrast, dark.score_after) == (3, -9, 0)
     assert [one.box for one in lost_targets("a.png", frame, found, reference, None, 0.25)] == [BOX, cold, alarm]
+
+
+@pytest.mark.parametrize("labelled", [targets([8, 8, 16, 16, 0]), None])
+def test_a_second_box_is_shown_beside_the_references_own_and_is_no_lost_target(labelled):
+    frame, one = np.zeros((40, 40), np.uint8), detections([*BOX, 0.75, 0])
+    two, snapshots = detections([*BOX, 0.75, 0], [11, 9, 16, 14, 0.5, 0]), Snapshots()
+    snapshots.note_added("a.png", frame, two, one, labelled, 0.25)
+    assert [(crop.is_second_box, crop.score_before) for crop in snapshots.added] == [(True, 0.75)]
+    assert lost_targets("a.png", frame, one, two, labelled, 0.25) == []
 
 
 @pytest.mark.parametrize("box", [[0, 0, 0, 0], [8, 8, 8, 8], [-1, 6, 3, 9]])

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.console import Console
 
-from pconv_edge.benchmarks.gate.comparison import GateSettings
-from pconv_edge.benchmarks.gate.stored import compare_files
 from pconv_edge.benchmarks.results import Cell
+from pconv_edge.decisions.gate.comparison import GateSettings
+from pconv_edge.decisions.gate.stored import compare_files
 from pconv_edge.reports import markdown
 from pconv_edge.reports.deployment import write_report
 from pconv_edge.reports.gate import as_junit, as_markdown
@@ -40,7 +40,7 @@ def test_names_stay_text_in_markdown_csv_and_xml(spot_results, tmp_path, name):
     with (tmp_path / "report.csv").open(encoding="utf-8-sig", newline="") as file:
         [row] = csv.DictReader(file)
     assert {row[key] for key in ("run", "checkpoint", "classes", "artifact")} == {"'=1+1" if name == "=1+1" else name}
-    assert (row["ship"], float(row["detection_probability"])) == ("True", 0.5)
+    assert (row["ship"], float(row["detection_probability"])) == ("True", 0.8)
 
     results.write(tmp_path / "before.json")
     results.cells.append(Cell(artifact=f"{name}\x1b", status="failed", reason=name))
@@ -71,7 +71,7 @@ def test_the_terminal_shows_figures_and_what_is_missing(spot_results):
     text = console.file.getvalue()
     assert re.search(r"onnx-fp32 +[\d.]+ +– +– ", text)
     assert "too few samples" in " ".join(text.split())
-    assert "3 of 3 frames have no reference" in text
+    assert "40 of 40 frames have no reference" in text
     assert "tflite-fp32 failed: the converter crashed" in text
     assert "<script>[bold]x" in text
     assert "\x1b" not in text

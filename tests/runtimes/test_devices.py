@@ -107,7 +107,7 @@ def test_what_was_verified_on_a_stand_in_fails_if_the_device_answers_otherwise(a
     )
     read_manifest(reference).model_copy(update={"files": {"probe-0.npz": ""}}).write(reference / MANIFEST)
     with pytest.raises(PconvEdgeError, match=r"on this device its outputs differ .* by 0\.1"):
-        evaluate(artifact, None, reference, load_dataset(spot_dataset), BenchSettings(), Progress())
+        evaluate(artifact, None, reference, reference, load_dataset(spot_dataset), BenchSettings(), Progress())
 
 
 @pytest.mark.parametrize(("name", "device"), [("tensorrt", "cuda"), ("tensorrt", "dla0"), ("onnx", "cuda")])

@@ -1,0 +1,94 @@
+"""The worker's side of the timing loop: load one detector, then time a few frames whenever it is told to."""
+
+import time
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import cv2
+
+from pconv_edge.benchmarks.settings import BenchSettings
+from pconv_edge.benchmarks.timing.samples import FrameTime
+from pconv_edge.data.frames import Frame, read_frame
+from pconv_edge.progress import Progress
+from pconv_edge.runtimes.detector import Detector, default_threads
+from pconv_edge.runtimes.engines import engine_for
+from pconv_edge.runtimes.manifest import Manifest
+
+TIMED_FRAMES = 16  # held in memory, so that reading files is neither timed nor between timed frames
+SILENCE_LIMIT_S = 300  # for loading an engine, or for one turn
+
+Clock = Callable[[], int]  # nanoseconds
+Timer = Callable[[Frame], FrameTime]
+
+
+class Entrant(Protocol):
+    """Something to be timed. It is pickled, and its methods run in the worker."""
+
+    @property
+    def patience_s(self) -> float: ...
+
+    def read_frames(self) -> Sequence[Frame]: ...
+
+    def load(self) -> Timer: ...
+
+
+@dataclass(frozen=True)
+class TimedArtifact:
+    folder: Path
+    device: str | None
+    images: list[Path]
+    settings: BenchSettings
+    patience_s: float
+
+    def read_frames(self) -> list[Frame]:
+        return [read_frame(image) for image in self.images]
+
+    def load(self) -> Timer:
+        return partial(time_frame, self.detector())
+
+    def detector(self) -> Detector:
+        cv2.setNumThreads(self.settings.threads or default_threads())
+        return Detector.for_files(self.folder, self.settings.threads, self.settings.conf, device=self.device)
+
+
+class Turn(NamedTuple):
+    first: int  # the number of its first timed frame
+    frames: int
+    lead_in_ms: float  # of frames that are not counted, and at least one: they refill the caches
+
+
+def patience_for(manifest: Manifest, frames: int = 0) -> float:
+    """The seconds of silence after which its engine counts as hung. The intervals of many frames take a while too."""
+    return max(SILENCE_LIMIT_S + frames / 20, engine_for(manifest).longest_load_s)
+
+
+def serve_turns(
+    entrant: Entrant, progress: Progress, clock: Clock = time.perf_counter_ns
+) -> Generator[object, Turn, None]:
+    """Answers with the ms of loading and of the first frame; then with each turn's uncounted frames and times."""
+    frames = entrant.read_frames()
+    before_load = clock()
+    timer = entrant.load()
+    load_ms = (clock() - before_load) / 1e6
+    turn = yield load_ms, timer(frames[0]).total_ms
+    while True:
+        before = frames[(turn.first - 1) % len(frames)]
+        lead_in_frames, spent_ms = 0, 0.0
+        while not lead_in_frames or spent_ms < turn.lead_in_ms:
+            lead_in_frames, spent_ms = lead_in_frames + 1, spent_ms + timer(before).total_ms
+        timed = [timer(frames[index % len(frames)]) for index in range(turn.first, turn.first + turn.frames)]
+        turn = yield lead_in_frames, timed
+
+
+def time_frame(detector: Detector, frame: Frame, clock: Clock = time.perf_counter_ns) -> FrameTime:
+    start = clock()
+    placement = detector.preprocess(frame)
+    prepared = clock()
+    outputs = detector.engine.run()
+    inferred = clock()
+    detector.postprocess(outputs, placement)
+    stages = (prepared - start) / 1e6, (inferred - prepared) / 1e6, (clock() - inferred) / 1e6
+    return FrameTime(*stages, getattr(detector.engine, "compute_ms", None))

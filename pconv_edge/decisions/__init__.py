@@ -1,0 +1,1 @@
+"""What may be claimed, and on what evidence: "ship", "pass" and "faster"."""

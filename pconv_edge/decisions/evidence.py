@@ -1,0 +1,119 @@
+"""What a claim about accuracy needs. Each function says what is missing, or gives None if nothing is.
+
+The terminal, the report and the gate all ask here, so none of them accepts what another refuses.
+"""
+
+from pconv_edge.benchmarks.results import Cell, Frames, Results
+from pconv_edge.data.dataset import Dataset
+from pconv_edge.metrics.accuracy import Accuracy
+from pconv_edge.wording import plural
+
+# Both count frames, and targets too. An FP32 artifact was verified against the model, so the frames need only show
+# that the model works on them. Anything that may lose targets needs enough of them for a loss to show.
+ENOUGH_TO_WORK, ENOUGH_TO_COMPARE = 10, 20
+LOWEST_WORKING = 0.1  # below this mAP50, or this share of targets found, something is wrong rather than weak
+MOST_CLIPPED = 0.1  # the share of frames that --scale may leave without any detail
+
+
+def missing_to_ship(run: Results, cell: Cell) -> str | None:
+    if cell.scored is None or run.frames.dataset is None:
+        return _why_clipped(cell, run.frames.count) or _why_not_scored(run.frames)
+    is_exact = cell.manifest is not None and cell.manifest.precision == "fp32"
+    return why_not_working(cell) or why_too_few(cell, ENOUGH_TO_WORK if is_exact else ENOUGH_TO_COMPARE)
+
+
+def missing_to_compare(baseline: Cell, candidate: Cell) -> str | None:
+    """For a verdict on accuracy. Against a baseline that finds nothing, any candidate would pass."""
+    if not (baseline.scored and candidate.scored):
+        return "Accuracy was not measured. Give --data, or leave accuracy out with --only."
+    if cause := why_not_working(baseline):
+        return f"The baseline gives nothing to compare with. {cause}"
+    return why_too_few(baseline, ENOUGH_TO_COMPARE)
+
+
+def why_too_few(cell: Cell, enough: int) -> str | None:
+    assert cell.scored
+    frames, targets = cell.scored.frames, count_targets(cell)
+    if min(frames, targets) >= enough:
+        return None
+    counted = f"{plural(frames, 'frame')} with {plural(targets, 'target')}"
+    text = f"Only {counted} counted, and at least {enough} of each are needed. Give --data more frames with targets."
+    if cell.agreement and frames >= enough:
+        text += " Without labels, a target is what the reference detects. If it should find more, check --imgsz."
+    return text
+
+
+def why_not_working(cell: Cell) -> str | None:
+    """The likely cause, if it finds next to nothing."""
+    scored, reference = cell.scored, cell.reference_scored
+    if scored is None:
+        return None
+    if clipped := _why_clipped(cell, scored.frames):
+        return clipped
+    if _works(scored) or not count_targets(cell):
+        return None
+    if reference and _works(reference):
+        return f"It finds {plural(scored.found, 'target')}, where the reference finds {reference.found}."
+    seen = f"The model finds {scored.found} of {plural(scored.targets, 'target')}, with a mAP50 of {scored.map50:.3f}."
+    return f"{seen} {_likely_cause(cell, scored)}"
+
+
+def has_enough_labels(dataset: Dataset) -> bool:
+    targets = sum(len(sample.labels) for sample in dataset.samples if sample.labels is not None)
+    return min(len(dataset.samples), targets) >= ENOUGH_TO_WORK
+
+
+def count_targets(cell: Cell) -> int:
+    """The labelled ones; or those that the reference detects."""
+    return cell.agreement.reference.found if cell.agreement else cell.accuracy.targets if cell.accuracy else 0
+
+
+def is_on_target(run: Results) -> bool:
+    """Whether its timings are those of the hardware that it was exported for. A host is the user's own choice."""
+    target, machine = run.target, run.machine
+    if target is None:
+        return True
+    devices = {cell.engine.device.lower() for cell in run.cells if cell.engine and cell.latency}
+    is_board = machine.architecture in target.architectures and (target.board or "") in (machine.board or "")
+    return (is_board or run.over_ssh) and (target.device is None or target.device in devices)
+
+
+def _why_clipped(cell: Cell, frames: int) -> str | None:
+    if not cell.exposure or cell.exposure.clipped_frames <= MOST_CLIPPED * frames:
+        return None
+    return f"{cell.exposure.clipped_frames} of {frames} frames are wholly black or white. {_check_scale(cell)}"
+
+
+def _works(scored: Accuracy) -> bool:
+    return min(scored.map50 or 0, scored.detection_probability or 0) >= LOWEST_WORKING
+
+
+def _likely_cause(cell: Cell, scored: Accuracy) -> str:
+    if (scored.detection_probability or 0) >= LOWEST_WORKING:
+        return "Its boxes lie on the targets but do not fit the labels. Check the labels' widths, heights and origin."
+    if scored.false_alarms_per_frame * scored.frames >= LOWEST_WORKING * scored.targets:
+        return (
+            "It detects things where the labels have none, so the labels are likely wrong. Check that they belong to "
+            "these frames, that x and y are not swapped, and that the classes are in the model's order."
+        )
+    if cell.exposure:
+        return _check_scale(cell)
+    return "It detects next to nothing. Check --conf and --imgsz, and that the checkpoint was trained on such frames."
+
+
+def _check_scale(cell: Cell) -> str:
+    assert cell.exposure
+    scale = cell.manifest.input.scale if cell.manifest else None
+    counts = f"The frames' counts run from {cell.exposure.lowest_count:g} to {cell.exposure.highest_count:g}"
+    return f"{counts}, and --scale is {scale and scale.describe()}. Export with the --scale that suits these frames."
+
+
+def _why_not_scored(frames: Frames) -> str:
+    if frames.dataset is None:
+        return "Accuracy was not measured: without --data, the frames are generated ones. Give --data your own frames."
+    if frames.with_reference:
+        return "These results have no labels, and no score against the reference. Run `pconv-edge bench` again."
+    return (
+        "Accuracy was not measured: the frames have no labels, and the reference has not seen them. "
+        "Give --data a dataset YAML, or export with these frames as --data and measure the whole output folder."
+    )

@@ -1,0 +1,190 @@
+"""Compare two folders by running them: score each once, then time them in turns until every verdict is clear."""
+
+import math
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pconv_edge.benchmarks.machine import Machine, describe_machine
+from pconv_edge.benchmarks.plan import find_cells, unseen
+from pconv_edge.benchmarks.results import Cell
+from pconv_edge.benchmarks.timing.intervals import LEAST_PAIRS, LOOKS, MOST_PAIRS
+from pconv_edge.benchmarks.timing.latency import SAMPLES_NEEDED, Latency
+from pconv_edge.benchmarks.timing.stopwatch import TIMED_FRAMES, TimedArtifact, patience_for
+from pconv_edge.benchmarks.timing.turns import Schedule, take_turns
+from pconv_edge.data.dataset import Dataset
+from pconv_edge.data.scenes import write_unlabelled_scenes
+from pconv_edge.decisions.criteria import FIGURES
+from pconv_edge.decisions.gate.comparability import note_doubts
+from pconv_edge.decisions.gate.comparison import Comparison, GateSettings, Pair, pair_cells
+from pconv_edge.decisions.gate.judge import judge, risk_for
+from pconv_edge.decisions.speed import are_identical
+from pconv_edge.progress import Progress
+from pconv_edge.runtimes.detector import default_threads
+from pconv_edge.runtimes.manifest import read_manifest
+from pconv_edge.runtimes.output_folder import OutputFolder
+from pconv_edge.worker import run_isolated
+
+SECONDS_PER_ARTIFACT = 100
+# Processes differ more than the frames of one do, so many short sittings tell more than a few long ones.
+SHORT = Schedule(frames=300, seconds=0.4, warm_up_ms=100)
+FOR_P99 = Schedule(frames=math.ceil(SAMPLES_NEEDED[99] / LEAST_PAIRS), seconds=3)
+
+
+def compare_folders(
+    baseline: OutputFolder, candidate: OutputFolder, dataset: Dataset | None, settings: GateSettings, progress: Progress
+) -> Comparison:
+    bench = settings.bench.model_copy(update={"threads": settings.bench.threads or default_threads()})
+    settings = settings.model_copy(update={"bench": bench})
+    pairs = _pair(baseline, candidate, bench.devices)
+    for pair in pairs:
+        pair.is_excluded = bool(bench.devices and pair.candidate and not pair.candidate.device)
+    risk = risk_for(pairs, settings) / LOOKS
+    session = _Session(baseline, candidate, pairs, settings, risk, describe_machine(), progress)
+    groups = {*settings.groups, *(FIGURES[name].group for name in settings.budgets | settings.tolerances)}
+    for cell in (cell for pair in pairs for cell in (pair.baseline, pair.candidate)):
+        if dataset and cell and cell.manifest and cell.status == "ok":
+            dataset.check_depth(cell.manifest.input.scale)
+    left_out = session.score_all(dataset) if dataset and "accuracy" in groups else 0
+    if groups & {"latency", "memory"}:
+        session.time_all(dataset)
+    for pair in pairs:
+        old = pair.baseline
+        if old and old.status == "failed" and baseline.folder_of(old.artifact).is_dir():
+            pair.broken_baseline = f"the baseline fails: {old.reason}"
+    return Comparison(
+        baseline=str(baseline.root),
+        candidate=str(candidate.root),
+        interleaved=True,
+        machine=session.machine,
+        settings=settings,
+        checks=[check for pair in pairs for check in judge(pair, settings, risk)],
+        pairs=pairs,
+        left_out=left_out,
+    )
+
+
+def _pair(baseline: OutputFolder, candidate: OutputFolder, devices: tuple[str, ...]) -> list[Pair]:
+    """Two output folders pair by name. A single baseline meets every candidate."""
+    old, new = ([cell for _, cell in find_cells(out, devices)] for out in (baseline, candidate))
+    if baseline.is_one_artifact:
+        alike = {cell.device: cell for cell in old}
+        met = [cell for cell in new if cell.status != "skipped" or candidate.is_one_artifact]
+        pairs = [Pair(baseline=alike.get(cell.device, old[0]).model_copy(), candidate=cell) for cell in met]
+        return pairs + [Pair(baseline=None, candidate=cell) for cell in new if cell not in met]
+    return [pair for pair in pair_cells(old, new) if pair.candidate or not candidate.is_one_artifact]
+
+
+@dataclass(frozen=True)
+class _Session:
+    """Fills in the pairs."""
+
+    baseline: OutputFolder
+    candidate: OutputFolder
+    pairs: list[Pair]
+    settings: GateSettings
+    risk: float
+    machine: Machine
+    progress: Progress
+
+    def score_all(self, dataset: Dataset) -> int:
+        """Gives the number of frames that were left out. Without labels, the baseline's detections take their place."""
+        frames = unseen(dataset, (cell for pair in self.pairs for _, cell in self._entrants(pair)))
+        with tempfile.TemporaryDirectory() as scratch:
+
+            @cache
+            def answers_of(folder: Path, device: str | None) -> Path:
+                kept = Path(tempfile.mkdtemp(dir=scratch))
+                self._run("store_answers", folder, device, frames, self.settings.bench, kept)
+                return kept
+
+            @cache
+            def evaluate(folder: Path, device: str | None, reference: Path | None, answers: Path | None) -> Any:
+                return self._run("evaluate", folder, device, reference, answers, frames, self.settings.bench)
+
+            for pair in self.pairs:
+                answers = None
+                for out, cell in self._entrants(pair):
+                    assert cell.manifest
+                    frames.check_classes(cell.manifest.classes)
+                    folder, reference = out.folder_of(cell.artifact), out.reference if out.read_reference() else None
+                    with cell.noting_failure():
+                        if frames.classes is None and cell is pair.baseline:
+                            answers = answers_of(folder, cell.device)
+                        for name, value in evaluate(folder, cell.device, reference, answers):
+                            setattr(cell, name, None if name == "drift" else value)
+        return len(dataset.samples) - len(frames.samples)
+
+    def _run(self, job: str, folder: Path, *arguments: object) -> Any:
+        frames = next(len(one.samples) for one in arguments if isinstance(one, Dataset))
+        patience_s = patience_for(read_manifest(folder), frames)
+        name = f"pconv_edge.benchmarks.evaluation:{job}"
+        return run_isolated(name, folder, *arguments, progress=self.progress, silence_limit_s=patience_s)
+
+    def time_all(self, dataset: Dataset | None) -> None:
+        """The pairs take turns too, so that each gets its share of the time."""
+        waiting = [(pair, 0.0) for pair in self.pairs if self._entrants(pair)]
+        deadline = time.monotonic() + (self.settings.time_limit_s or SECONDS_PER_ARTIFACT * len(waiting))
+        with tempfile.TemporaryDirectory() as scratch:
+            scenes = cache(lambda *size: write_unlabelled_scenes(Path(scratch, "{}x{}".format(*size)), *size))
+            while waiting:
+                pair, took_s = waiting.pop(0)
+                start = time.monotonic()
+                if took_s and start + took_s > deadline:
+                    continue
+                self._time_once(pair, dataset, scenes)
+                if self._needs_more(pair):
+                    waiting.append((pair, time.monotonic() - start))
+
+    def _time_once(self, pair: Pair, dataset: Dataset | None, scenes: Callable[[int, int], Dataset]) -> None:
+        self.progress.update(f"{pair.name}: timing in turns")
+        sides = [(out, cell) for out, cell in self._entrants(pair) if cell is pair.candidate or not pair.is_new]
+        model = sides[0][1].manifest
+        assert model
+        frames = dataset or scenes(model.input.height, model.input.width)
+        images = [sample.image for sample in frames.spread(TIMED_FRAMES)]
+        cells, entrants = {}, {}
+        for out, cell in sides[:: -1 if len(pair.process_ratios) % 2 else 1]:  # neither is always the first to start
+            assert cell.manifest
+            role, folder = "candidate" if cell is pair.candidate else "baseline", out.folder_of(cell.artifact)
+            cells[role] = cell
+            entrants[role] = TimedArtifact(
+                folder, cell.device, images, self.settings.bench, patience_for(cell.manifest)
+            )
+        sitting = take_turns(entrants, FOR_P99 if "p99_ms" in self.settings.budgets else SHORT, self.progress)
+        for role, error in sitting.failures.items():
+            cells[role].note_failure(error)
+        for role, timing in sitting.timings.items():
+            earlier = cells[role].latency
+            cells[role].latency = Latency.of([*(earlier.processes if earlier else []), timing])
+        times = {role: timing.relative_time or 1 for role, timing in sitting.timings.items()}
+        if len(times) == 2:
+            pair.process_ratios.append(times["candidate"] / times["baseline"])
+        note_doubts(pair, self.machine, self.machine)
+
+    def _needs_more(self, pair: Pair) -> bool:
+        if not (pair.candidate and self._entrants(pair)):
+            return False
+        done = len(pair.candidate.latency.processes) if pair.candidate.latency else 0
+        has_budget = any(FIGURES[name].group == "latency" for name in self.settings.budgets)
+        if not has_budget and (pair.is_new or (pair.baseline and are_identical(pair.baseline, pair.candidate))):
+            return False  # one sitting has shown that it runs
+        if done < LEAST_PAIRS:
+            return True
+        return done < MOST_PAIRS and any(
+            check.verdict == "inconclusive"
+            and FIGURES[check.figure].group == "latency"
+            and not (pair.doubts.get("latency") if check.budget is None else pair.unreliable)
+            for check in judge(pair, self.settings, self.risk)
+            if check.figure
+        )
+
+    def _entrants(self, pair: Pair) -> list[tuple[OutputFolder, Cell]]:
+        """Those that still run. A baseline alone has nothing to show."""
+        sides = (self.baseline, pair.baseline), (self.candidate, pair.candidate)
+        live = [(out, cell) for out, cell in sides if cell and cell.status == "ok"]
+        return live if pair.candidate and pair.candidate.status == "ok" else []

@@ -1,0 +1,61 @@
+"""Whether the model that was rebuilt from a checkpoint is the one that was trained.
+
+A checkpoint holds what each layer stores, but not its `forward`. The only evidence is the author's source, or
+the mAP50 that Ultralytics stored at the end of training.
+"""
+
+from dataclasses import dataclass
+
+from pconv_edge.benchmarks.results import Results
+from pconv_edge.decisions.evidence import ENOUGH_TO_WORK, why_too_few
+from pconv_edge.runtimes.manifest import Source
+
+SCORING_GAP = 0.02  # in mAP50: training's validation resizes, pads and scores a little differently
+
+
+@dataclass(frozen=True)
+class Rebuild:
+    text: str
+    is_confirmed: bool = False  # by the source, or by training's figure
+    falls_short: bool = False
+
+
+def judge_rebuild(source: Source, measured: tuple[float, float] | None) -> Rebuild:
+    """`measured` is the reference's mAP50 on labelled frames, and the upper end of its interval."""
+    trained = source.training_map50
+    if source.from_code:
+        return Rebuild("The rebuilt model is confirmed by source: --code supplied its layers.", is_confirmed=True)
+    if trained is None:
+        return _unconfirmed("no mAP50 from its training is on record")
+    if measured is None:
+        return _unconfirmed(f"there are too few labelled frames to check it against training's mAP50 of {trained:.3f}")
+    map50, highest = measured
+    figures = f"its mAP50 is {map50:.3f} here, and was {trained:.3f} in training"
+    if map50 >= trained - SCORING_GAP:
+        return Rebuild(f"The rebuilt model agrees with training: {figures}.", is_confirmed=True)
+    if highest >= trained - SCORING_GAP:
+        return _unconfirmed(f"{figures}, a gap that chance may explain")
+    return Rebuild(
+        f"The model rebuilt from {source.name} clearly falls short: {figures}. Unless these frames, --imgsz, --gray or "
+        "--scale differ from training's, its author changed a layer's `forward`, and every artifact is wrong. "
+        "Export again with --code and the author's source.",
+        falls_short=True,
+    )
+
+
+def rebuild_of(run: Results) -> Rebuild | None:
+    if run.model is None:
+        return None
+    measured = None
+    for cell in sorted(run.cells, key=lambda cell: not cell.is_reference):
+        is_exact = cell.manifest is not None and cell.manifest.precision == "fp32"
+        reference = cell.accuracy if is_exact else cell.reference_scored
+        if reference and cell.accuracy and cell.map50_interval and not why_too_few(cell, ENOUGH_TO_WORK):
+            margin = cell.map50_interval[1] - (cell.accuracy.map50 or 0)
+            measured = reference.map50 or 0, (reference.map50 or 0) + margin
+            break
+    return judge_rebuild(run.model.source, measured)
+
+
+def _unconfirmed(reason: str) -> Rebuild:
+    return Rebuild(f"The rebuilt model is unconfirmed: {reason}. If its fork changed a layer's `forward`, use --code.")

@@ -1,0 +1,161 @@
+"""`--host` against a real sshd on loopback, whose user gets a Python with no packages at all."""
+
+import getpass
+import os
+import re
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from pconv_edge.benchmarks.results import Results
+from pconv_edge.data.dataset import load_dataset
+from pconv_edge.data.frames import write_png
+from pconv_edge.remote.parcel import dataset_files
+from tests.support import BRIEF, cli, spot_frame, wait_for, write_sky, write_spot_artifact, write_spot_dataset
+
+SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
+needs_sshd = pytest.mark.skipif(not SSHD, reason="OpenSSH's server is not installed")
+
+
+class Board:
+    def __init__(self, folder):
+        self.folder, self.own = folder, folder / """the runner's "own" $(folder)"""
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        for key in "host", "user":
+            subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "bare"], check=True)
+        passed_on = {
+            name: value for name, value in os.environ.items() if name.startswith(("PIP_", "SSL_", "REQUESTS_"))
+        }
+        variables = shlex.join(
+            f"{k}={v}" for k, v in (passed_on | {"PATH": f"{folder}/bare/bin:/usr/bin:/bin"}).items()
+        )
+        (folder / "login").write_text(f'echo Welcome; exec env {variables} sh -c "$SSH_ORIGINAL_COMMAND"')
+        (folder / "sshd_config").write_text(
+            f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
+            f"StrictModes no\nPasswordAuthentication no\nPidFile none\nForceCommand sh {folder}/login\n"
+        )
+        (folder / "known").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
+        (folder / "config").write_text(
+            f"Host board\n UserKnownHostsFile {folder}/known\nHost board stranger\n HostName 127.0.0.1\n Port {port}\n"
+            f" User {getpass.getuser()}\n IdentityFile {folder}/user\n BatchMode yes\n UserKnownHostsFile /dev/null\n"
+        )
+        (folder / "ssh").write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {folder}/config "$@"')
+        (folder / "ssh").chmod(0o755)
+        self.env = {"PATH": f"{folder}:{os.environ['PATH']}"}
+        if os.geteuid() == 0:
+            Path("/run/sshd").mkdir(exist_ok=True)
+        self.server = subprocess.Popen([SSHD, "-D", "-f", folder / "sshd_config", "-E", folder / "log"])
+        wait_for(lambda: (folder / "log").is_file() and "listening" in (folder / "log").read_text())
+
+    def arguments(self, out, *more):
+        return ["bench", out, "--host", "board", "--host-folder", self.own, *BRIEF, *more]
+
+    def processes(self):
+        return [one for one in psutil.process_iter(["cwd"]) if str(one.info["cwd"]).startswith(str(self.own))]
+
+
+@pytest.fixture(scope="module")
+def board(tmp_path_factory):
+    board = Board(tmp_path_factory.mktemp("board"))
+    yield board
+    board.server.terminate()
+    board.server.wait()
+
+
+@pytest.fixture
+def out(tmp_path):
+    return write_spot_artifact(tmp_path / 'it\'s a "run"; 演示' / "artifacts" / "onnx-fp32").parents[1]
+
+
+@needs_sshd
+@pytest.mark.pipeline
+def test_a_first_run_installs_and_later_ones_send_only_what_changed(board, out, tmp_path):
+    data = write_spot_dataset(tmp_path / "my data")
+    (out / "artifacts" / "onnx-fp32" / "private.txt").write_text("not for the board")
+    first = cli(*board.arguments(out, "--data", data), env=board.env)
+    results = Results.read(out / "results-board.json")
+    assert (results.cells[0].accuracy.detection_probability, results.frames.sha256) == (0.5, load_dataset(data).key)
+    assert "board: timing in turns" in first.stderr
+    assert not list(board.own.glob("venv/lib/*/site-packages/torch*")) + list(board.own.rglob("private.txt"))
+
+    assert "sending 0 of" in cli(*board.arguments(out, "--data", data), env=board.env).stderr
+    assert Results.read(out / "results-board.json").cells[0].reused
+    write_png(data.parent / "images" / "val" / "missed.png", spot_frame((1, 1)))
+    shutil.move(out / "artifacts" / "onnx-fp32", out / "artifacts" / "renamed")
+    assert "sending 3 of" in cli(*board.arguments(out, "--data", data), env=board.env).stderr
+    [cell] = Results.read(out / "results-board.json").cells
+    assert (cell.artifact, cell.accuracy.detection_probability) == ("renamed", 1)
+    wait_for(lambda: not board.processes())
+
+
+@needs_sshd
+@pytest.mark.pipeline
+def test_a_cut_link_leaves_no_process_and_loses_no_finished_work(board, out):
+    def finished():
+        return set(board.own.glob(f"jobs/*/out/{out.name}/cells/*.json")) - earlier
+
+    earlier = set(board.own.glob("jobs/*/out/*/cells/*.json"))
+    command = [Path(sys.executable).with_name("pconv-edge"), *board.arguments(out, "--duration", "1h")]
+    with psutil.Popen(command, env=os.environ | board.env, stderr=subprocess.PIPE, text=True) as client:
+        wait_for(lambda: len(finished()) == 2 and len(board.processes()) >= 3)  # scored and timed; an hour to go
+        client.children()[0].kill()
+        assert "carries on" in client.stderr.read()
+        assert client.wait() == 1
+    wait_for(lambda: not board.processes())
+    assert not (out / "results-board.json").exists()
+
+    cli(*board.arguments(out, "--duration", "1s"), env=board.env)
+    [cell] = Results.read(out / "results-board.json").cells
+    assert (cell.reused, cell.endurance.whole.frames, len(finished())) == (True, 30, 3)
+
+
+@needs_sshd
+@pytest.mark.pipeline
+def test_an_unknown_host_key_is_refused_and_the_other_host_is_measured(board, out):
+    done = cli("bench", out, "--host", "stranger", *board.arguments(out)[2:], env=board.env, expect=1)
+    assert "stranger: Host key verification failed" in done.stderr
+    assert [path.name for path in out.glob("results*")] == ["results-board.json"]
+
+
+@needs_sshd
+@pytest.mark.pipeline
+def test_two_artifacts_are_compared_on_the_board(board, out, tmp_path):
+    data = write_sky(tmp_path / "sky")
+    slow = write_spot_artifact(tmp_path / "other" / "onnx-fp32", ballast=400)
+    options = "--host", "board", "--host-folder", board.own, "--data", data, "--threads", "1"
+    done = cli("compare", out / "artifacts" / "onnx-fp32", slow, *options, env=board.env, expect=1)
+    assert "board: onnx-fp32: timing in turns" in done.stderr
+    assert "Fail (onnx-fp32): p50 latency" in done.stdout
+    assert re.search(r"Pd +pass +0.800 +0.800", done.stdout)
+    wait_for(lambda: not board.processes())
+
+
+@needs_sshd
+def test_a_folder_with_other_files_is_left_alone(board, out, tmp_path):
+    (tmp_path / "mine" / "runner").mkdir(parents=True)
+    (tmp_path / "mine" / "runner" / "notes.txt").touch()
+    done = cli("bench", out, "--host", "board", "--host-folder", tmp_path / "mine", env=board.env, expect=2)
+    assert "holds other files" in done.stderr
+    assert [path.name for path in (tmp_path / "mine").rglob("*.*")] == ["notes.txt"]
+
+
+@pytest.mark.parametrize("val", ["images/val", "../data/images/val", "[images/val, ../images/val]"])
+def test_the_frames_arrive_as_the_same_dataset(spot_dataset, tmp_path, val):
+    write_png(tmp_path / "images" / "val" / "found.png", spot_frame((4, 4)))
+    (tmp_path / "labels" / "val").mkdir(parents=True)
+    spot_dataset.write_text(f"val: {val}\nnames: ['no']")
+    dataset = load_dataset(spot_dataset)
+    files, entry = dataset_files(dataset)
+    for name, content in files.items():
+        (path := tmp_path / "there" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.read_bytes() if isinstance(content, Path) else content)
+    arrived = load_dataset(tmp_path / "there" / entry)
+    assert (arrived.key, arrived.classes) == (dataset.key, ["no"])
