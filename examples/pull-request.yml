@@ -40,8 +40,7 @@ jobs:
           pconv-edge compare out/baseline out/candidate --config candidate/pconv-edge.toml --out gate || status=$?
           if [ -f gate/compare.md ]; then cat gate/compare.md >> "$GITHUB_STEP_SUMMARY"; fi
           if [ "$status" = 3 ]; then
-            echo "::warning::The detector gate is inconclusive. The job's summary says why."
-            status=0
+            echo "::error::The detector gate is inconclusive, which is no pass. The job's summary says why."
           fi
           exit "$status"
 

@@ -13,7 +13,7 @@ from typing import Annotated
 from pydantic import AfterValidator, PlainSerializer, SerializationInfo, ValidationInfo
 
 LONGEST_PATH = 4096
-PATH_START = re.compile(r"""(?<![^\s'"(=,])(?:/(?=\S)|~/|\.\.[/\\]|[A-Za-z]:[/\\])""")
+PATH_START = re.compile(r"""(?<![^\s'"`(\[=,])(?:/(?=\S)|~/|\.\.[/\\]|[A-Za-z]:[/\\])""")
 SEPARATOR = re.compile(r"""[/\\](?=[^\s'"])""")
 
 

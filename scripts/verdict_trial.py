@@ -161,8 +161,8 @@ def main() -> None:
             make_variants(given.artifact, given.out / engine, engine)
     try_bench(given.out, given.data, 10)
     try_gate(given.out, "slower-10", 20, "--only", "latency")
-    try_gate(given.out, "twin", 100, "--only", "latency,memory,size")
     try_gate(given.out, "copy", 100)
+    try_gate(given.out, "twin", 32, "--only", "latency,memory,size")
 
 
 if __name__ == "__main__":

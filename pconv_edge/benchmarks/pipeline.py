@@ -58,7 +58,7 @@ def bench(
             session.endure_all(settings.camera)
         answered = StoredDetections(out.reference) if plan.reference else ()
         portrait = Portrait.read(out.reference / PORTRAIT) if plan.reference else None
-        record = out.read_record()
+        record = out.whole.read_record()
 
     return Results(
         name=out.root.resolve().name,

@@ -162,7 +162,7 @@ class Results(Document):
         """As another machine would load it."""
         text = self.model_dump_json(context=(sharing := Sharing()))
         shared = Results.model_validate_json(text, context=sharing if with_pictures else None)
-        return shared.model_copy(update={"outdated": self.outdated})
+        return shared.model_copy(update={"outdated": self.outdated, "folder": self.folder and Path(self.name)})
 
     @property
     def model(self) -> Manifest | None:

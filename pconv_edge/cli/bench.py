@@ -15,6 +15,7 @@ from pconv_edge.errors import InputError, PconvEdgeError
 from pconv_edge.remote.host import DEFAULT_FOLDER, Host, bench_on_host
 from pconv_edge.reports.terminal import print_results
 from pconv_edge.runtimes.output_folder import OutputFolder
+from pconv_edge.sharing import without_paths
 
 
 def bench(
@@ -70,7 +71,7 @@ def measure_and_show(
             print_error(str(error))
             exit_code = max(exit_code, error.exit_code)
             continue
-        results.commands = list(dict.fromkeys([*results.commands, options.typed_command()]))
+        results.commands = list(dict.fromkeys(map(without_paths, [*results.commands, options.typed_command()])))
         flag_precisions(results)
         results.save(path)
         print_results(console, results)

@@ -50,10 +50,10 @@ def report_and_show(
 
 
 def _results_in(path: Path) -> list[Path]:
-    """Those of every host; or, if `run` was given several checkpoints, those in their folders."""
+    """Those of every host, and those in the folders that `run` gives several checkpoints."""
     if not path.is_dir():
         return [path]
-    found = sorted(path.glob("results*.json")) or sorted(path.glob("*/results*.json"))
+    found = sorted([*path.glob("results*.json"), *path.glob("*/results*.json")])
     if not found:
         raise InputError(f"There is no results.json in {path}. Run `pconv-edge bench` on it first.")
     return found

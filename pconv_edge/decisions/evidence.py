@@ -36,10 +36,12 @@ def why_too_few(cell: Cell, enough: int) -> str | None:
     frames, targets = cell.scored.frames, count_targets(cell)
     if min(frames, targets) >= enough:
         return None
-    counted = f"{plural(frames, 'frame')} with {plural(targets, 'target')}"
-    text = f"Only {counted} counted, and at least {enough} of each are needed. Give --data more frames with targets."
+    short = plural(frames, "frame") if frames < enough else f"{plural(targets, 'target')} in {frames} frames"
+    text = f"Only {short} counted, and {enough} frames with {enough} targets are needed. Give --data more."
     if cell.agreement and frames >= enough:
-        text += " Without labels, a target is what the reference detects. If it should find more, check --imgsz."
+        text += (
+            " Without labels, only what the model detects counts as a target. If it should find more, check --imgsz."
+        )
     return text
 
 

@@ -160,6 +160,7 @@ def _setting(run: Results, models: Mapping[str | None, str]) -> dict[str, object
         "emulated": run.machine.emulated,
         "threads": run.settings.threads,
         "confidence": run.settings.conf,
+        "exported for": None if is_on_target(run) or not run.target else run.target.name,
         "model": None if run.frames.labelled else models.get(run.model_id),
     }
 

@@ -13,6 +13,7 @@ from pconv_edge.runtimes.manifest import Manifest
 from pconv_edge.runtimes.output_folder import ExportOutcome, ExportRecord, OutputFolder, whole_manifest
 from pconv_edge.runtimes.portrait import PORTRAIT, Portrait
 from pconv_edge.runtimes.reference import StoredDetections, with_targets
+from pconv_edge.sharing import Sharing
 from pconv_edge.storage import hash_values
 from pconv_edge.worker import run_isolated
 
@@ -66,7 +67,7 @@ def export(
             progress.note(f"{outcome.artifact}: {outcome.status}: {outcome.reason}")
         outcomes.append(outcome)
     record = ExportRecord(outcomes=outcomes, command=request.command, target=request.target)
-    record.write(out.export_record)
+    record.write(out.export_record, Sharing())
     _note_left_over(reference, out, progress)
     return record
 

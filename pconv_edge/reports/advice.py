@@ -158,7 +158,7 @@ def _accuracy_cost(option: Option) -> list[str]:
     if drift and reference:
         missed, lost = targets - scored.found, len(drift.lost_targets)
         if missed:
-            lines.append(f"Of the {missed} that it misses, the reference misses {missed - lost} too.")
+            lines.append(f"The reference misses {missed - lost} of the other {missed} too, so it loses {lost}.")
         lines.append(f"It adds {plural(drift.snapshots.added_count, 'false alarm')} to the reference's.")
     if drift and (change := drift.metric_changes.get("map50")) and change.reference:
         kept, low, high = (f"{1 + one / change.reference:.1%}" for one in (change.change, change.low, change.high))
@@ -172,6 +172,8 @@ def _what_was_measured(option: Option) -> list[str]:
     assert manifest
     sha256 = manifest.files[manifest.model_file][:12]
     lines = [f"These figures are for the {manifest.model_file} whose SHA-256 starts with {sha256}."]
+    if option.run.folder is None:
+        lines.append("The artifacts were not found near the results file, so check that hash before you ship one.")
     return [*lines, rebuild.text] if rebuild and not rebuild.falls_short else lines
 
 

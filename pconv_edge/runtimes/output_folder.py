@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from pconv_edge.errors import InputError, NewerFormatError
 from pconv_edge.runtimes.manifest import MANIFEST, Manifest, read_manifest
+from pconv_edge.sharing import MayHoldPaths
 from pconv_edge.storage import Document, locked
 
 Status = Literal["ok", "failed", "skipped"]
@@ -19,7 +20,7 @@ CLAIM = ".pconv-edge-output"
 class ExportOutcome(BaseModel):
     artifact: str
     status: Status
-    reason: str | None = None
+    reason: MayHoldPaths | None = None
 
 
 class TargetDevice(BaseModel, extra="forbid"):
@@ -38,7 +39,7 @@ class ExportRecord(Document):
     description: ClassVar[str] = "an export record"
 
     outcomes: list[ExportOutcome]
-    command: str | None = None  # as it was typed
+    command: MayHoldPaths | None = None
     target: TargetDevice | None = None
 
     @property
@@ -68,6 +69,12 @@ class OutputFolder:
 
     def artifact(self, name: str) -> Path:
         return self.root / "artifacts" / name
+
+    @property
+    def whole(self) -> "OutputFolder":
+        """The output folder that a single artifact lies in, if it does; or else this one."""
+        above = self.root.resolve().parent
+        return OutputFolder(above.parent) if self.is_one_artifact and above.name == "artifacts" else self
 
     def folder_of(self, artifact: str) -> Path:
         """By the name that results give it."""

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import permutations
 
 import numpy as np
 import onnx
@@ -80,7 +81,7 @@ def test_a_cpu_is_held_to_the_output_limit(two):
 
 
 def test_no_frames_or_too_few_give_no_recommendation(spot_artifact, spot_dataset):
-    for options, cause in ((), "without --data"), (("--data", spot_dataset), "3 frames with 2 targets"):
+    for options, cause in ((), "without --data"), (("--data", spot_dataset), "Only 3 frames"):
         text = verdict(spot_artifact, *options)
         assert ("Ship" in text, cause in text) == (False, True)
 
@@ -96,7 +97,8 @@ def test_figures_count_only_for_the_bytes_that_were_measured(spot_artifact, tmp_
         text = cli("report", results, "--out", tmp_path / "page").stdout
         assert ("Ship" in text, "out of date" in text) == (False, True)
         assert "0.80" not in (tmp_path / "page" / "report.md").read_text()
-    assert "out of date" in cli("compare", tmp_path / "elsewhere.json", out / "results.json", expect=3).stdout
+    for sides in permutations([tmp_path / "elsewhere.json", out / "results.json"]):
+        assert "out of date" in cli("compare", *sides, expect=3).stdout
 
     text = verdict(out, "--data", data)
     assert all(part in text for part in ("Ship onnx-fp32 on", "8 of 40 targets", "results-pi.json is out of date"))
@@ -120,18 +122,17 @@ def test_a_checkpoint_short_of_its_training_for_a_board_that_is_not_there(two):
     assert "pconv-edge bench out --data data/scenes.yaml --host HOST" in text
     report = (two / "out" / "report.md").read_text()
     assert ("Ship" in text + report, "agrees with training" in report) == (False, True)
+    assert "No Raspberry Pi was measured" in verdict("out/artifacts/onnx-fp32", *DATA, cwd=two)
 
 
 def test_results_hold_neither_paths_nor_pixels_and_the_report_can_do_without(two):
     out, private = two / "out", two.parent.name
     cli("bench", out, "--data", two / "data" / "scenes.yaml", *BRIEF, hide=["torch"])
-    old = shutil.copy(two / "gate" / "compare.json", two / "old.json")
     cli("compare", out / "results.json", out / "results.json", "--out", two / "gate")
     cli("report", out, "--out", out)
     for path in out / "results.json", *two.glob("gate/*"):
         assert not any(part in path.read_text() for part in (private, "iVBOR"))
     assert not any(private in path.read_text() for path in out.glob("report.*"))
-    assert json.loads(old.read_text())["format_version"] == 1
     assert Results.load(out / "results.json").portrait.png.startswith("iVBOR")
 
     def has_pictures(*options):

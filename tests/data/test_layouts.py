@@ -133,3 +133,9 @@ def test_the_counts_say_what_was_left_out(spot_dataset):
         "in images/val, with YOLO labels: 2 frames with labels, 1 taken as background, 2 targets; "
         "left out: labelled frames that are not there (1); files that are not images (1 .raw)"
     )
+
+
+@pytest.mark.parametrize("stray", ["images/val/2.txt", "labels/val/extra/2.txt"])
+def test_a_frame_whose_label_lies_elsewhere_is_not_background(tmp_path, stray):
+    with pytest.raises(InputError, match=r"2\.txt seems to label 2\.png"):
+        load(tmp_path, "val: images/val", f"{NIGHT} images/val/2.png {stray}")

@@ -74,6 +74,8 @@ def test_a_copy_is_never_faster_and_reused_timings_are_not_one_sitting(run, cell
 def test_the_newest_timing_of_an_artifact_counts_and_not_the_luckiest(run, cell):
     old, new = run(cell("onnx-fp32", 5)), run(cell("onnx-fp32", 20), cell("tflite-fp32", 10))
     old.created -= timedelta(days=1)
+    assert words([old, new]).startswith("Ship out / onnx-fp32")  # other files, of the same name
+    old.cells[0].manifest = new.cells[0].manifest
     assert words([old, new]).startswith("Ship tflite-fp32")
 
 

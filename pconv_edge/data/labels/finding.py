@@ -10,6 +10,7 @@ from pconv_edge.data.labels.coco import CocoFile
 from pconv_edge.data.labels.folders import splits_named
 from pconv_edge.data.labels.masks import read_mask
 from pconv_edge.data.labels.ownership import Ownership
+from pconv_edge.data.labels.pairing import holds_targets
 from pconv_edge.data.labels.rows import Rows, as_rows
 from pconv_edge.data.labels.split import Split
 from pconv_edge.data.labels.voc import read_voc
@@ -71,6 +72,7 @@ class _Search:
                 left = self._add_coco_nearby(left)
             self._doubt_folders(left)
             self._doubt_orphans()
+            self._doubt_misplaced()
         if not labels.forms:
             labels.places_tried = self._places_tried(self._split.images[0])
         return labels
@@ -208,6 +210,26 @@ class _Search:
                     "Name each label file as its frame is named, in one form, or remove those whose frames are gone."
                 )
                 self._labels.doubts |= dict.fromkeys(bare, doubt)
+
+    def _doubt_misplaced(self) -> None:
+        """A frame is not background if its label lies in another of its places, or in a subfolder of its own."""
+        owners = self._owners
+        of_frames = {folder.name for folder in owners.known_folders}
+        for (place, form), takers in self._takers.items():
+            below = [
+                one for one in owners.folders.below(place) if not (one.name in of_frames or splits_named(one.name))
+            ]
+            for frames in takers:
+                others = [one for one, is_own in owners.places(frames).items() if is_own and one != place]
+                stray = {
+                    image: file
+                    for one in others + below
+                    for image, file in owners.pairing.pairs(frames, one, form).items()
+                }
+                for image in (one for one in self._groups[frames] if one in stray and one not in self._files):
+                    if stray[image] not in self._frame_of and holds_targets(stray[image], form):
+                        doubt = f"{stray[image]} seems to label {image.name}, but its folder's labels are in {place}."
+                        self._labels.doubts[image] = f"{doubt} Move it there, or remove it."
 
     def _places_tried(self, image: Path) -> str:
         frames, places = image.parent, self._owners.places(image.parent)

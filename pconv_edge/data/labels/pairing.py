@@ -15,7 +15,7 @@ ADDED_TO_NAME = re.compile(
     rf"(?:{'|'.join(map(re.escape, sorted(IMAGE_SUFFIXES)))}|\.txt|\.xml|[_.-](?:pixels0|masks?|labels?|gt))+$"
 )
 LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
-YOLO_ROW = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d[\d.]*(?:[ \t]+[-+.,\de]+){4}")
+YOLO_ROW = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*\d[\d.]*(?:[ \t]+[-+.,\de]+){4}")
 SNIFFED_BYTES = 8192
 
 
@@ -32,7 +32,7 @@ class Pairing:
         """The files there that hold targets, and whose loose names are not claimed."""
         other_forms = {suffix for name in SUFFIXES if name != form and is_chosen for suffix in SUFFIXES[name]}
         files = (file for name, files in self._by_loose_name(place).items() if name not in claimed for file in files)
-        return [file for file in files if file.suffix.lower() not in other_forms and _holds_targets(file, form)]
+        return [file for file in files if file.suffix.lower() not in other_forms and holds_targets(file, form)]
 
     def _pairs(self, frames: Path, place: Path, form: str) -> dict[Path, Path]:
         listing = self._folders.files(place)
@@ -70,12 +70,12 @@ def loose_name(file: Path) -> str:
     return LEADING_ZEROS.sub("", ADDED_TO_NAME.sub("", name))
 
 
-def _holds_targets(file: Path, form: str) -> bool:
+def holds_targets(file: Path, form: str) -> bool:
     """By its content, which tells a label from classes.txt, a list of frames or a cache."""
     if is_image(file):
         return form == "mask"
     if not file.is_file():
         return False
     with file.open("rb") as opened:
-        start = opened.read(SNIFFED_BYTES)
+        start = opened.read(SNIFFED_BYTES).replace(b"\0", b"")  # as in UTF-16
     return bool(YOLO_ROW.match(start)) or b"<bndbox" in start

@@ -4,16 +4,14 @@ from pathlib import Path
 
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.timing.intervals import usual_drift
-from pconv_edge.decisions.freshness import set_aside_changed
+from pconv_edge.decisions.freshness import load_current
 from pconv_edge.decisions.gate.comparability import differences, note_doubts
 from pconv_edge.decisions.gate.comparison import Check, Comparison, GateSettings, pair_cells
 from pconv_edge.decisions.gate.judge import judge, risk_for
-from pconv_edge.runtimes.output_folder import OutputFolder
 
 
 def compare_files(baseline: Path, candidate: Path, settings: GateSettings) -> Comparison:
     before, after = Results.read(baseline), Results.read(candidate)
-    outdated = _outdated(after, candidate)
     # The reference is never shipped, and a board without torch does not time it.
     pairs = pair_cells(*([cell for cell in one.cells if not cell.is_reference] for one in (before, after)))
     other_work = differences(_work(before), _work(after))
@@ -35,18 +33,16 @@ def compare_files(baseline: Path, candidate: Path, settings: GateSettings) -> Co
         interleaved=False,
         machine=after.machine,
         settings=settings,
-        checks=outdated or [check for pair in pairs for check in judge(pair, settings, risk)],
-        pairs=[] if outdated else pairs,
+        checks=[*(check for pair in pairs for check in judge(pair, settings, risk)), *_outdated(baseline, candidate)],
+        pairs=pairs,
         left_out=after.frames.left_out,
     )
 
 
-def _outdated(results: Results, file: Path) -> list[Check]:
-    """A baseline is old on purpose. A candidate that `bench` left in its output folder must be of what is there now."""
-    out, current = OutputFolder(file.parent), results.model_copy()
-    if file.match("results*.json") and out.artifacts(may_be_none=True):
-        set_aside_changed(current, out, file.name)
-    return [Check(cell=results.name, title="results", verdict="inconclusive", reason=why) for why in current.outdated]
+def _outdated(baseline: Path, candidate: Path) -> list[Check]:
+    """A baseline is old on purpose, but a candidate must be of the artifacts that are there now."""
+    reasons = [] if candidate.samefile(baseline) else load_current(candidate).outdated
+    return [Check(cell=candidate.name, title="results", verdict="inconclusive", reason=reason) for reason in reasons]
 
 
 def _why_no_common_reference(before: Results, after: Results) -> str | None:
