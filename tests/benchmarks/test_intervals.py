@@ -8,6 +8,7 @@ from scipy import stats
 
 from pconv_edge.benchmarks.timing.intervals import (
     LEAST_PAIRS,
+    LEAST_TRIMMED,
     LOOKS,
     MOST_PAIRS,
     RISK,
@@ -78,20 +79,31 @@ def test_these_timings_fool_a_plain_threshold():
 @pytest.mark.parametrize("cells", [1, 6])
 def test_looking_after_every_pair_and_at_many_cells_keeps_the_risk(cells):
     """At the limit itself, any verdict is a wrong one."""
-    logs = np.random.default_rng(0).normal(0, 0.05, (4000, cells, MOST_PAIRS))
-    counts = np.arange(1, MOST_PAIRS + 1)
-    means = logs.cumsum(axis=2) / counts
-    errors = np.sqrt(((logs**2).cumsum(axis=2) / counts - means**2)[..., 1:] / counts[:-1])
+    logs = np.random.default_rng(0).normal(0, 0.05, (3000, cells, MOST_PAIRS))
 
     def wrong(risk):
-        margins = stats.t.isf(risk / 2, counts[:-1]) * errors
-        return (np.abs(means[..., 1:]) > margins)[..., LEAST_PAIRS - 2 :].any(axis=(1, 2)).mean(), margins
+        verdicts = []
+        for count in range(LEAST_PAIRS, MOST_PAIRS + 1):
+            seen = np.sort(logs[..., :count])
+            cut = count // 5 if count >= LEAST_TRIMMED else 0
+            kept = seen[..., cut : count - cut]
+            spread = seen.clip(kept[..., :1], kept[..., -1:]).std(axis=2, ddof=1)
+            margin = stats.t.isf(risk / 2, count - 2 * cut - 1) * spread * np.sqrt(count) / (count - 2 * cut)
+            ours = paired_ratio(np.exp(logs[0, 0, :count]), risk)
+            assert np.log(ours.high) == pytest.approx(kept[0, 0].mean() + margin[0, 0])
+            verdicts.append((np.abs(kept.mean(axis=2)) > margin).any(axis=1))
+        return np.any(verdicts, axis=0).mean()
 
-    share, margins = wrong(RISK / cells / LOOKS)
-    ours = paired_ratio(np.exp(logs[0, 0, :10]), RISK / cells / LOOKS)
-    assert np.log(ours.high / ours.value) == pytest.approx(margins[0, 0, 8])
-    assert share <= RISK
-    assert wrong(RISK)[0] > 5 * RISK
+    assert wrong(RISK / cells / LOOKS) <= RISK < wrong(RISK) / 5
+
+
+def test_the_trimmed_interval_is_scipys_and_a_few_wild_pairs_do_not_widen_it():
+    ratios = np.exp(np.random.default_rng(0).normal(np.log(1.1), 0.015, 15))
+    ratios[[1, 3, 4]] = 0.69, 0.75, 1.28
+    ours = paired_ratio(ratios, RISK / LOOKS)
+    theirs = stats.mstats.trimmed_mean_ci(np.log(ratios), (0.2, 0.2), alpha=RISK / LOOKS)
+    assert np.log([ours.low, ours.high]) == pytest.approx(theirs)
+    assert ours.low > LIMIT
 
 
 def test_stored_runs_that_drift_do_not_fail_but_a_far_slower_one_does():
