@@ -158,7 +158,7 @@ def _accuracy_cost(option: Option) -> list[str]:
     if drift and reference:
         missed, lost = targets - scored.found, len(drift.lost_targets)
         if missed:
-            lines.append(f"The reference misses {missed - lost} of the other {missed} too, so it loses {lost}.")
+            lines.append(f"Targets that the reference misses too: {missed - lost}. Lost in export: {lost}.")
         lines.append(f"It adds {plural(drift.snapshots.added_count, 'false alarm')} to the reference's.")
     if drift and (change := drift.metric_changes.get("map50")) and change.reference:
         kept, low, high = (f"{1 + one / change.reference:.1%}" for one in (change.change, change.low, change.high))
