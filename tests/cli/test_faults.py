@@ -81,7 +81,7 @@ def test_a_full_disk_leaves_the_earlier_results_whole(spot_artifact, spot_datase
     assert contents(spot_artifact) == before
 
 
-@pytest.mark.pipeline
+@pytest.mark.slow
 def test_a_disk_that_fills_during_export_publishes_nothing(tmp_path):
     export = "export", DEMO_CHECKPOINT, "--out", tmp_path, "--formats", "onnx"
     assert limited(resource.RLIMIT_FSIZE, 1_000_000, *export).returncode in (1, 2)

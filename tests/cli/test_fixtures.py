@@ -25,7 +25,10 @@ class Run:
     map50_95: float
 
 
-@pytest.fixture(scope="module", params=["yolo26n-masked", "yolo26n-cascade", "yolov8n-p2-padded"])
+@pytest.fixture(
+    scope="module",
+    params=["yolo26n-masked", pytest.param("yolo26n-cascade", marks=pytest.mark.slow), "yolov8n-p2-padded"],
+)
 def run(request, tmp_path_factory):
     checkpoint = f"checkpoints/{request.param}.pt"
     [row] = [line for line in (FIXTURES / "README.md").read_text().splitlines() if line.startswith(f"| `{checkpoint}`")]

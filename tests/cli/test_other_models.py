@@ -39,6 +39,7 @@ def assert_matches_ultralytics(artifact, checkpoint, frame, conf, **options):
     assert_same_detections(Detector.load(artifact, conf=conf)(frame), expected, conf, pixels=0.05, score=1e-3)
 
 
+@pytest.mark.slow
 def test_baselines_without_pconv_run_together_and_a_bad_checkpoint_fails_alone(tmp_path):
     checkpoints = {}
     for config in "yolo11n.yaml", "yolo26n-p2.yaml":

@@ -79,6 +79,7 @@ def test_x86_without_vnni_cannot_saturate(run, tmp_path):
     assert limited.map50_95 == pytest.approx(native.map50_95, abs=0.015)
 
 
+@pytest.mark.slow
 def test_a_budget_that_cannot_hold_raises_layers_and_is_marked(demo_copy):
     options = "--formats", "onnx", "--precisions", "int8", "--max-drop", "0", "--head", "dense"
     done = cli("run", DEMO_CHECKPOINT, "--data", demo_copy / "scenes" / "images", "--out", demo_copy, *options, *BRIEF)
@@ -92,7 +93,7 @@ def test_a_budget_that_cannot_hold_raises_layers_and_is_marked(demo_copy):
     assert "onnx-int8 is over its accuracy budget" in done.stdout
 
 
-@pytest.mark.parametrize("name", ["onnx", "openvino", pytest.param("tflite", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("name", ["onnx", *(pytest.param(name, marks=pytest.mark.slow) for name in FORMATS[1:])])
 def test_fp16_halves_the_file_and_says_what_really_ran(demo_copy, name):
     cli("export", DEMO_CHECKPOINT, "--out", demo_copy, "--formats", name, "--precisions", "fp16")
     artifact = demo_copy / "artifacts" / f"{name}-fp16"
