@@ -1,4 +1,5 @@
-# Exports on a hosted runner, and times the result beside the promoted baseline on a board.
+# Exports on a hosted runner, and compares the result with a baseline that is stored on a board.
+# To store the first baseline, or to replace it, run this workflow by hand with "promote".
 # The board is a self-hosted runner, and has pconv-edge and its engine on its PATH.
 # It runs only on pushes: a pull request from a fork must never reach a self-hosted runner.
 name: Detector gate on the board
