@@ -1,4 +1,4 @@
-"""Infrared small-target detectors on edge hardware."""
+"""Infrared small-target detectors on edge hardware. `from pconv_edge import api` gives what the commands do."""
 
 from pconv_edge.data.detections import Detections
 from pconv_edge.errors import PconvEdgeError

@@ -1,7 +1,8 @@
 """Errors that are shown to the user as one message, with no traceback."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 
 class PconvEdgeError(Exception):
@@ -20,6 +21,18 @@ class NewerFormatError(InputError):
     """A file is from a newer pconv-edge, so it must not be taken for a damaged one and made again."""
 
 
+class IncompleteError(PconvEdgeError):
+    """A part of the work failed, and the rest was done. `result` is what the function would have returned."""
+
+    def __init__(self, failures: Sequence[PconvEdgeError], result: Any) -> None:
+        super().__init__("\n".join(map(str, failures)))
+        self.failures, self.result = list(failures), result
+        self.exit_code = max(failure.exit_code for failure in failures)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.failures, self.result)
+
+
 class DeviceAbsentError(PconvEdgeError):
     """The hardware, or its driver, is not on this machine."""
 
@@ -31,6 +44,16 @@ def naming(frame: object) -> Iterator[None]:
         yield
     except PconvEdgeError as error:
         raise type(error)(f"{frame}: {error}" if isinstance(error, InputError) else f"{error} on {frame}") from None
+
+
+@contextmanager
+def explaining_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        remedy = "Check the path, its permissions and the free disk space."
+        raise InputError(f"{place}{error.strerror or error}. {remedy}") from error
 
 
 def summarise(error: BaseException) -> str:

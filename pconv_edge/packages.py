@@ -1,10 +1,10 @@
 """Which optional packages are installed, and the command that adds the others."""
 
-import re
 from collections.abc import Iterable
 from importlib import metadata
 from importlib.util import find_spec
 
+from packaging.requirements import Requirement
 from pydantic import BaseModel
 
 from pconv_edge.errors import InputError
@@ -12,6 +12,7 @@ from pconv_edge.errors import InputError
 PROJECT = "pconv-edge"
 # Both engines report their use unless these are set before they are imported.
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
+MACHINES = [{"sys_platform": "linux", "platform_machine": machine} for machine in ("x86_64", "aarch64")]
 
 
 class Board(BaseModel, extra="forbid"):
@@ -39,10 +40,14 @@ def is_installed(module: str) -> bool:
 
 def requirements(extra: str | None = None) -> list[str]:
     """An extra's packages, or those of the base install."""
-    lines = [line.partition(";") for line in metadata.requires(PROJECT) or []]
-    return [
-        name.strip() for name, _, marker in lines if re.findall("extra == .([\\w-]+).", marker) == [extra] * bool(extra)
-    ]
+    declared = [Requirement(line) for line in metadata.requires(PROJECT) or []]
+    return [f"{one.name}{one.specifier}" for one in declared if (_belongs_to(one, extra) if extra else not one.marker)]
+
+
+def _belongs_to(requirement: Requirement, extra: str) -> bool:
+    """On a workstation or on a board, since the list may be for another machine than this one."""
+    marker = requirement.marker
+    return marker is not None and any(marker.evaluate(machine | {"extra": extra}) for machine in MACHINES)
 
 
 def install_command(extra: str) -> str:

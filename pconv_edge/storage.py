@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from io import BufferedWriter
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from pconv_edge.errors import InputError, NewerFormatError
 from pconv_edge.sharing import Sharing
@@ -29,9 +29,13 @@ def hash_file(path: Path) -> str:
     return digest.hexdigest()
 
 
+def hash_bytes(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
 def hash_values(*values: object) -> str:
     """A key for work whose inputs are these JSON-like values and pydantic models."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True, default=BaseModel.model_dump).encode()).hexdigest()
+    return hash_bytes(json.dumps(values, sort_keys=True, default=BaseModel.model_dump).encode())
 
 
 @cache
@@ -138,7 +142,18 @@ def check_replaceable(path: Path, is_ours: Callable[[Path], bool]) -> None:
         )
 
 
-class Document(BaseModel):
+class Stored(BaseModel):
+    """A part of a stored file in which a field has a key of its own, given by `stored_as`."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+
+def stored_as(key: str) -> Any:
+    """A released key is fixed for good, whatever the code calls the field."""
+    return Field(validation_alias=key, serialization_alias=key)
+
+
+class Document(Stored):
     """A JSON file with a format version."""
 
     description: ClassVar[str]
@@ -150,7 +165,10 @@ class Document(BaseModel):
     @classmethod
     def is_at(cls, path: Path) -> bool:
         """Whether the file is a document of this very kind, of any version."""
-        needed = {"format_version", *(name for name, field in cls.model_fields.items() if field.is_required())}
+        required = (
+            field.serialization_alias or name for name, field in cls.model_fields.items() if field.is_required()
+        )
+        needed = {"format_version", *required}
         with suppress(ValueError, RecursionError):
             content = json.loads(path.read_bytes()) if path.stat().st_size <= LARGEST_DOCUMENT else None
             return isinstance(content, dict) and needed <= content.keys()

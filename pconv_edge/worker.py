@@ -6,7 +6,6 @@ A native crash, a hang, a thread pool or a library's chatter then stays inside t
 import ctypes
 import os
 import pickle
-import pkgutil
 import queue
 import signal
 import subprocess
@@ -14,10 +13,11 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Generic, TypeVar, cast
 
 from pconv_edge.errors import PconvEdgeError, summarise
 from pconv_edge.packages import NO_TELEMETRY
@@ -31,24 +31,36 @@ PR_SET_PDEATHSIG = 1
 _START = "import sys; sys.path[:] = sys.argv[1:]; from pconv_edge.worker import serve; serve()"
 
 
+Question = TypeVar("Question")
+Answer = TypeVar("Answer")
+# A job is pickled, so it is a `partial` of a module's function, or an instance of a module's class.
+Job = Callable[[Progress], Answer]
+
+
 def run_isolated(
-    function: str,
-    *arguments: object,
+    job: Job[Answer],
     progress: Progress,
     log: Path | None = None,
     is_timed: bool = False,
     silence_limit_s: float = SILENCE_LIMIT_S,
-) -> Any:
-    """Return what `module:function` returns for (*arguments, progress)."""
-    with start_worker((function, *arguments), progress, log, is_timed, silence_limit_s) as worker:
+) -> Answer:
+    with start_worker(partial(_answer_once, job), progress, log, is_timed, silence_limit_s) as worker:
         return worker.answer()
+
+
+def _answer_once(job: Job[Answer], progress: Progress) -> Generator[Answer, None, None]:
+    yield job(progress)
 
 
 @contextmanager
 def start_worker(
-    job: tuple[object, ...], progress: Progress, log: Path | None, is_timed: bool, silence_limit_s: float
-) -> Iterator["Worker"]:
-    """`job` is a function's name and its arguments. A generator answers with each value that it yields."""
+    job: Job[Generator[Answer, Question, None]],
+    progress: Progress,
+    log: Path | None,
+    is_timed: bool,
+    silence_limit_s: float,
+) -> Iterator["Worker[Question, Answer]"]:
+    """The job is a generator: it yields each answer, and receives each question."""
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as output:
         # Ultralytics otherwise probes the network, installs packages and rewrites the user's settings.
         offline = {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "false", "YOLO_CONFIG_DIR": scratch}
@@ -60,8 +72,8 @@ def start_worker(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=output, env=environment
         )
         try:
-            worker = Worker(process, output, progress, log, silence_limit_s)
-            worker.send(job)
+            worker = Worker[Question, Answer](process, output, progress, log, silence_limit_s)
+            _send_to(process, job)
             yield worker
         finally:
             process.kill()
@@ -70,7 +82,7 @@ def start_worker(
                 pass
 
 
-class Worker:
+class Worker(Generic[Question, Answer]):
     def __init__(
         self,
         process: "subprocess.Popen[bytes]",
@@ -84,17 +96,14 @@ class Worker:
         self._messages: queue.Queue[tuple[str, Any]] = queue.Queue()
         threading.Thread(target=_receive, args=(process.stdout, self._messages), daemon=True).start()
 
-    def send(self, value: object) -> None:
-        """To a generator, as the value of its `yield`."""
-        assert self.process.stdin
-        with suppress(BrokenPipeError):  # `answer` reports its death
-            _send(self.process.stdin, value)
+    def send(self, question: Question) -> None:
+        _send_to(self.process, question)
 
-    def answer(self) -> Any:
+    def answer(self) -> Answer:
         """Any failure becomes a PconvEdgeError. After an unforeseen one, the process's output is kept in the log."""
         kind, value = self._next_answer()
         if kind == "result":
-            return value
+            return cast(Answer, value)
         if kind == "refusal":
             raise value
         if self._log:
@@ -116,6 +125,12 @@ class Worker:
                 return "failure", f"its process died: {signal.strsignal(-code) if code < 0 else f'exit code {code}'}"
             else:
                 return kind, value
+
+
+def _send_to(process: "subprocess.Popen[bytes]", message: object) -> None:
+    assert process.stdin
+    with suppress(BrokenPipeError):  # `answer` reports its death
+        _send(process.stdin, message)
 
 
 def _receive(pipe: IO[bytes], messages: "queue.Queue[tuple[str, Any]]") -> None:
@@ -149,20 +164,23 @@ def serve() -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what libraries print goes to the log, not into the messages
-    function, *arguments = pickle.load(sys.stdin.buffer)
-    inbox: queue.Queue[object] = queue.Queue()
-    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
     try:
-        result = pkgutil.resolve_name(function)(*arguments, _ForwardedProgress(pipe))
-        _send(pipe, ("result", next(result) if isinstance(result, Generator) else result))
-        while isinstance(result, Generator):
-            _send(pipe, ("result", result.send(inbox.get())))
-    except PconvEdgeError as error:
-        _send(pipe, ("refusal", error))
+        job = pickle.load(sys.stdin.buffer)
+        inbox: queue.Queue[object] = queue.Queue()
+        threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+        answers = job(_ForwardedProgress(pipe))
+        _send(pipe, ("result", next(answers)))
+        while True:
+            _send(pipe, ("result", answers.send(inbox.get())))
     except Exception as error:
-        traceback.print_exc()
-        sys.stdout.flush()
-        _send(pipe, ("failure", summarise(error)))
+        # A library's error that was only put into words still has a traceback worth keeping.
+        wraps_another = type(error) is PconvEdgeError and error.__cause__ is not None
+        if isinstance(error, PconvEdgeError) and not wraps_another:
+            _send(pipe, ("refusal", error))
+        else:
+            traceback.print_exc()
+            sys.stdout.flush()
+            _send(pipe, ("failure", summarise(error)))
     os._exit(0)  # a normal exit would wait for the lock that the listener holds
 
 

@@ -1,4 +1,4 @@
-"""Measure how often `pconv-edge compare` and `bench` are wrong about speed. See docs/ci.md.
+"""Measure how often `pconv-edge compare` and `bench` are wrong about speed. See docs/gate-method.md.
 
 python scripts/verdict_trial.py ONNX_ARTIFACT --data DATA --out DIR
 
@@ -21,11 +21,11 @@ import onnx
 from onnx import helper, numpy_helper
 
 from pconv_edge import Detector
+from pconv_edge.artifacts.manifest import MANIFEST, read_manifest
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.scenes import generate_scene
 from pconv_edge.decisions.gate.comparison import Comparison
 from pconv_edge.decisions.speed import compare_speed
-from pconv_edge.runtimes.manifest import MANIFEST, read_manifest
 from pconv_edge.storage import hash_file
 
 ENGINES = ("onnx", "openvino")  # OpenVINO reads ONNX files too
@@ -144,9 +144,19 @@ def try_bench(out: Path, data: Path, count: int) -> None:
         for name in "base", "twin", "slower-15":
             shutil.copytree(out / ENGINES[number % 2] / name, folder / "artifacts" / name, dirs_exist_ok=True)
         run(folder, number, "bench", folder, "--data", data)
-        cells = {cell.artifact: cell for cell in Results.read(folder / "results.json").cells}
-        speeds = {name: compare_speed(cell, cells["base"], drift=0) for name, cell in cells.items() if name != "base"}
-        medians = {name: round(cell.latency.total.p50 or 0, 2) for name, cell in cells.items() if cell.latency}
+        measurements = {
+            measurement.artifact: measurement for measurement in Results.read(folder / "results.json").measurements
+        }
+        speeds = {
+            name: compare_speed(measurement, measurements["base"], drift=0)
+            for name, measurement in measurements.items()
+            if name != "base"
+        }
+        medians = {
+            name: round(measurement.latency.total.p50 or 0, 2)
+            for name, measurement in measurements.items()
+            if measurement.latency
+        }
         print(f"bench beside bursts, against base: {speeds}; p50 {medians}", flush=True)
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from pconv_edge.benchmarks.endurance import Endurance, Window
-from pconv_edge.benchmarks.evaluation import Drift
+from pconv_edge.artifacts.spec import Precision
+from pconv_edge.benchmarks.accuracy.evaluation import Drift
 from pconv_edge.benchmarks.telemetry.readings import Reading, Telemetry
+from pconv_edge.benchmarks.timing.camera_rate import CameraRun, Window
 from pconv_edge.benchmarks.timing.latency import Latency, Percentiles
 from pconv_edge.benchmarks.timing.samples import Samples
 from pconv_edge.data.frames import to_base64
@@ -18,7 +19,7 @@ from pconv_edge.storage import hash_values
 PRECISIONS = ("fp32", "fp16", "int8")
 
 
-def cell_like(cell, name, ms=10.0, seed=0, spread=0.003, samples=140, **accuracy):
+def measurement_like(measurement, name, ms=10.0, seed=0, spread=0.003, samples=140, **accuracy):
     """Timed in five processes, whose medians differ by about `spread`."""
     random = np.random.default_rng(seed)
     processes = []
@@ -29,31 +30,32 @@ def cell_like(cell, name, ms=10.0, seed=0, spread=0.003, samples=140, **accuracy
             inference_ms=(0.85 * times).tolist(),
             postprocess_ms=(0.05 * times).tolist(),
         )
-        processes.append(cell.latency.processes[0].model_copy(update={"samples": stages, "readings": []}))
-        processes[-1].sitting, processes[-1].relative_time = str(len(processes)), float(np.median(times))
-    made = cell.model_copy(deep=True, update={"artifact": name, "latency": Latency.of(processes)})
-    made.manifest.format, _, made.manifest.precision = name.partition("-")
+        processes.append(measurement.latency.processes[0].model_copy(update={"samples": stages, "readings": []}))
+        processes[-1].trial, processes[-1].relative_time = str(len(processes)), float(np.median(times))
+    made = measurement.model_copy(deep=True, update={"artifact": name, "latency": Latency.of(processes)})
+    made.manifest.format, _, precision = name.partition("-")
+    made.manifest.precision = Precision(precision)
     made.accuracy = made.accuracy.model_copy(update=accuracy)
     made.manifest.files = {"model.onnx": hash_values(name, ms, seed, accuracy)}
     made.resamples.metrics |= {metric: " ".join([f"{value:.4f}"] * RESAMPLES) for metric, value in accuracy.items()}
     return made
 
 
-def results_like(results, *cells, name="out", checkpoint=None, **machine):
+def results_like(results, *measurements, name="out", checkpoint=None, **machine):
     made = results.model_copy(deep=True, update={"name": name})
-    made.cells = [cell.model_copy(deep=True) for cell in cells]
+    made.measurements = [measurement.model_copy(deep=True) for measurement in measurements]
     made.machine = made.machine.model_copy(update={"board": None, "emulated": False} | machine)
-    for cell in made.cells:
-        if checkpoint and cell.manifest:
-            cell.manifest.source.sha256 = checkpoint
+    for measurement in made.measurements:
+        if checkpoint and measurement.manifest:
+            measurement.manifest.source.sha256 = checkpoint
     return made
 
 
 def named_everywhere(results, name):
-    made = results_like(results, results.cells[0], name=name, host=name)
-    [cell] = made.cells
-    cell.artifact = cell.manifest.source.name = made.frames.dataset = name
-    cell.manifest.classes, made.commands = [name], [f"pconv-edge bench ```{name}"]
+    made = results_like(results, results.measurements[0], name=name, host=name)
+    [measurement] = made.measurements
+    measurement.artifact = measurement.manifest.source.name = made.frames.dataset = name
+    measurement.manifest.classes, made.commands = [name], [f"pconv-edge bench ```{name}"]
     return made
 
 
@@ -92,25 +94,27 @@ def many_devices(results, devices=10):
     names = [f"{kind}-{precision}" for kind in ("onnx", "openvino", "tflite", "tensorrt") for precision in PRECISIONS]
     made = []
     for device in range(devices):
-        cells = []
+        measurements = []
         for index, name in enumerate(names):
             seed = 100 * device + index
             random = np.random.default_rng(seed)
             ms = (1 + device) * random.uniform(2, 12)
-            cell = cell_like(results.cells[0], name, ms, seed, 0.03, map50=random.uniform(0.78, 0.82))
-            cell.drift, cell.endurance = snapshots_of(seed), _endurance(random, ms)
+            measurement = measurement_like(
+                results.measurements[0], name, ms, seed, 0.03, map50=random.uniform(0.78, 0.82)
+            )
+            measurement.drift, measurement.camera_run = snapshots_of(seed), _camera_run(random, ms)
             rising = np.sort(random.random(300))
-            cell.curve = Curve(
+            measurement.curve = Curve(
                 false_alarms_per_frame=np.linspace(0, 10, 300).tolist(),
                 detection_probability=(rising**0.2).tolist(),
                 threshold=rising[::-1].tolist(),
             )
-            cells.append(cell)
-        made.append(results_like(results, *cells, host=f"board-{device}", board=f"Board {device}"))
+            measurements.append(measurement)
+        made.append(results_like(results, *measurements, host=f"board-{device}", board=f"Board {device}"))
     return made
 
 
-def _endurance(random, ms):
+def _camera_run(random, ms):
     windows = [
         Window(
             start_s=10 * index,
@@ -130,4 +134,4 @@ def _endurance(random, ms):
         for index in range(240)
     ]
     telemetry = Telemetry.of(readings, 30)
-    return Endurance(busy_s=(0, 600), readings=readings, whole=windows[0], windows=windows, telemetry=telemetry)
+    return CameraRun(busy_s=(0, 600), readings=readings, whole=windows[0], windows=windows, telemetry=telemetry)

@@ -4,10 +4,10 @@ import torch
 from hypothesis import strategies as st
 from torch import nn
 
-from pconv_edge.export.capture import capture
-from pconv_edge.export.graph import aten, calls, editable, shape_of
-from pconv_edge.export.options import Rewrites
-from pconv_edge.export.passes import PASSES, apply_passes
+from pconv_edge.export.graph.capture import capture
+from pconv_edge.export.graph.nodes import aten, calls, editable, shape_of
+from pconv_edge.export.passes.manager import apply_passes
+from pconv_edge.export.passes.options import PASS_NAMES, PassOptions
 
 seeds = st.integers(0, 2**16)
 sizes = st.tuples(st.integers(1, 11), st.integers(1, 11))
@@ -36,8 +36,8 @@ def rewritten(module, example, *passes, **options):
     x = example if isinstance(example, torch.Tensor) else torch.randn(example)
     expected = module(x)
     graph = editable(capture(module, x))
-    without = [one.__name__ for one in PASSES if one.__name__ not in BASICS + passes and "all" not in passes]
-    records = {record.name: record for record in apply_passes(graph, Rewrites(without=without, **options))}
+    without = [name for name in PASS_NAMES if name not in BASICS + passes and "all" not in passes]
+    records = {record.name: record for record in apply_passes(graph, PassOptions(without=without, **options)).records}
     torch.testing.assert_close(graph(x), expected, atol=1e-4, rtol=1e-4)
     torch.testing.assert_close(module(x), expected, atol=0, rtol=0)  # the original is left as it was
     return graph, records

@@ -10,9 +10,10 @@ import numpy as np
 import onnx
 import pytest
 
+from pconv_edge.artifacts.head import Head, Level, LevelOutputs
+from pconv_edge.artifacts.manifest import MANIFEST, InputSpec, Manifest, Source
 from pconv_edge.data.detections import Detections, Targets
 from pconv_edge.data.frames import write_png
-from pconv_edge.runtimes.manifest import MANIFEST, InputSpec, Level, Manifest, OutputSpec, Source
 from pconv_edge.storage import hash_file
 
 ROOT = Path(__file__).parents[1]
@@ -93,19 +94,24 @@ def write_spot_artifact(folder, name="spot", gain=0.15686275, offset=-30.0, ball
         stored.float_data[0] = value
     folder.mkdir(parents=True)
     onnx.save(model, folder / "model.onnx")
-    Manifest(
+    manifest = Manifest(
         format="onnx",
         precision="fp32",
         source=Source(name=f"{name}.pt", sha256="0" * 64, saved_by_ultralytics=None, rebuilt=[]),
         classes=[name],
         input=InputSpec(height=64, width=64, colour="gray"),
-        output=OutputSpec(levels=[Level(stride=8, scores="scores", boxes="boxes")], box_bins=1, nms_free=False),
+        output=Head(levels=[Level(stride=8, scores="scores", boxes="boxes")], box_bins=1, nms_free=False),
         tools={},
         key="spot",
         model_file="model.onnx",
         files={"model.onnx": hash_file(folder / "model.onnx")},
-    ).model_copy(update=fields).write(folder / MANIFEST)
+    )
+    Manifest(**dict(manifest) | fields).write(folder / MANIFEST)
     return folder
+
+
+def shifted(levels, by):
+    return [LevelOutputs(level.scores + by, level.boxes + by) for level in levels]
 
 
 def spot_frame(*cells):

@@ -38,8 +38,8 @@ def install(tmp_path):
 def test_the_demo_runs_after_a_full_install(install, wheel, source, tmp_path):
     program = install(f"{wheel}[all]" if source == "wheel" else f"pconv-edge[all] @ git+file://localhost{ROOT}")
     cli("demo", program=program, cwd=tmp_path)
-    cells = Results.read(tmp_path / "pconv-edge-demo" / "results.json").cells
-    assert [cell.status for cell in cells] == ["ok"] * 4
+    measurements = Results.read(tmp_path / "pconv-edge-demo" / "results.json").measurements
+    assert [measurement.status for measurement in measurements] == ["ok"] * 4
     assert (tmp_path / "pconv-edge-demo" / "report.html").is_file()
 
 
@@ -60,11 +60,15 @@ def test_a_board_needs_one_engine_and_no_torch(install, wheel, demo_copy, extra,
     assert not list(program.parents[1].glob("lib/*/site-packages/torch*"))
 
     cli("bench", demo_copy, "--data", demo_copy / "scenes" / "scenes.yaml", *BRIEF, program=program)
-    [cell] = [cell for cell in Results.read(demo_copy / "results.json").cells if cell.status != "skipped"]
-    assert (cell.artifact, cell.engine.name, cell.drift.detections.lost) == (artifact, engine, 0)
-    assert cell.accuracy.map50 >= 0.8
+    [measurement] = [
+        measurement
+        for measurement in Results.read(demo_copy / "results.json").measurements
+        if measurement.status != "skipped"
+    ]
+    assert (measurement.artifact, measurement.engine.name, measurement.drift.detections.lost) == (artifact, engine, 0)
+    assert measurement.accuracy.map50 >= 0.8
 
     done = cli("predict", demo_copy / "artifacts" / artifact, demo_copy / "scenes" / "images", program=program)
     found = sum(len(json.loads(line)["detections"]) for line in done.stdout.splitlines())
-    assert found == cell.drift.detections.reference_detections
+    assert found == measurement.drift.detections.reference_detections
     assert 'pip install "' in cli("demo", program=program, cwd=demo_copy, expect=2).stderr

@@ -2,6 +2,8 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
+from importlib import import_module
 
 import psutil
 import pytest
@@ -42,35 +44,36 @@ class Notes(Progress):
 def jobs(tmp_path, monkeypatch):
     (tmp_path / "jobs.py").write_text(JOBS)
     monkeypatch.syspath_prepend(tmp_path)
+    return import_module("jobs")
 
 
-def test_results_and_progress_come_back_but_chatter_does_not(capfd):
+def test_results_and_progress_come_back_but_chatter_does_not(jobs, capfd):
     notes = Notes()
-    value, pid = run_isolated("jobs:chatty", [1, 2], progress=notes)
+    value, pid = run_isolated(partial(jobs.chatty, [1, 2]), progress=notes)
     assert (value, notes.lines) == ([1, 2], ["hello"])
     assert pid != os.getpid()
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_refusal_keeps_its_type():
+def test_a_refusal_keeps_its_type(jobs):
     with pytest.raises(InputError, match=r"^bad file$"):
-        run_isolated("jobs:refuse", progress=Progress())
+        run_isolated(jobs.refuse, progress=Progress())
 
 
-def test_an_unforeseen_error_is_one_line_with_its_traceback_in_the_log(tmp_path):
+def test_an_unforeseen_error_is_one_line_with_its_traceback_in_the_log(jobs, tmp_path):
     with pytest.raises(PconvEdgeError, match=r"^KeyError: 'oops' \(details in .*job\.log\)$"):
-        run_isolated("jobs:stumble", progress=Progress(), log=tmp_path / "job.log")
+        run_isolated(jobs.stumble, progress=Progress(), log=tmp_path / "job.log")
     assert "in stumble" in (tmp_path / "job.log").read_text()
 
 
-def test_a_native_crash_is_reported():
+def test_a_native_crash_is_reported(jobs):
     with pytest.raises(PconvEdgeError, match="Segmentation fault"):
-        run_isolated("jobs:crash", progress=Progress())
+        run_isolated(jobs.crash, progress=Progress())
 
 
-def test_a_hang_is_stopped():
+def test_a_hang_is_stopped(jobs):
     with pytest.raises(PconvEdgeError, match="no progress"):
-        run_isolated("jobs:hang", progress=Progress(), silence_limit_s=1)
+        run_isolated(jobs.hang, progress=Progress(), silence_limit_s=1)
     assert not psutil.Process().children()
 
 
@@ -79,7 +82,8 @@ def test_a_worker_does_not_outlive_a_killed_caller(tmp_path):
         import sys, types
         from pconv_edge.worker import run_isolated
         sys.path.insert(0, sys.argv[1])
-        run_isolated("jobs:hang", progress=types.SimpleNamespace(note=lambda pid: print(pid, flush=True)))
+        import jobs
+        run_isolated(jobs.hang, progress=types.SimpleNamespace(note=lambda pid: print(pid, flush=True)))
     """
     with subprocess.Popen([sys.executable, "-c", program, tmp_path], stdout=subprocess.PIPE) as caller:
         worker = psutil.Process(int(caller.stdout.readline()))

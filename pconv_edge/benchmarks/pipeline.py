@@ -6,39 +6,40 @@ import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel, RootModel, ValidationError
 
 from pconv_edge import packages
-from pconv_edge.benchmarks.endurance import Endurance
-from pconv_edge.benchmarks.evaluation import Evaluation
+from pconv_edge.artifacts.manifest import Manifest
+from pconv_edge.artifacts.model_summary import MODEL_SUMMARY, ModelSummary
+from pconv_edge.artifacts.output_folder import OutputFolder
+from pconv_edge.benchmarks.accuracy.evaluation import Evaluation, evaluate
 from pconv_edge.benchmarks.machine import Machine, describe_machine
 from pconv_edge.benchmarks.plan import Plan, can_simulate, generated_frames, make_plan, unseen
-from pconv_edge.benchmarks.results import Cell, Frames, Results
+from pconv_edge.benchmarks.results import Frames, Measurement, Results
 from pconv_edge.benchmarks.settings import BenchSettings, Camera
 from pconv_edge.benchmarks.telemetry.monitor import PERIOD_S, during, monitoring
 from pconv_edge.benchmarks.telemetry.readings import Telemetry
+from pconv_edge.benchmarks.timing.camera_rate import CameraRun, run_artifact_at_camera_rate
+from pconv_edge.benchmarks.timing.interleaved import Schedule, time_interleaved
 from pconv_edge.benchmarks.timing.latency import Latency
 from pconv_edge.benchmarks.timing.samples import ProcessTiming
 from pconv_edge.benchmarks.timing.stopwatch import TIMED_FRAMES, TimedArtifact, patience_for
-from pconv_edge.benchmarks.timing.turns import Schedule, take_turns
 from pconv_edge.data.dataset import Dataset
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import default_threads
-from pconv_edge.runtimes.engines import STAND_IN, engine_for
-from pconv_edge.runtimes.manifest import Manifest
-from pconv_edge.runtimes.output_folder import OutputFolder
-from pconv_edge.runtimes.portrait import PORTRAIT, Portrait
+from pconv_edge.runtimes.engines import SIMULATION, engine_for
 from pconv_edge.runtimes.reference import StoredDetections
 from pconv_edge.storage import hash_own_code, hash_values, write_atomically
-from pconv_edge.worker import run_isolated
+from pconv_edge.worker import Job, run_isolated
 
 MOST_READINGS, LONGEST_PERIOD_S = 240, 60  # of a long run; energy counters wrap within the hour
 
 M = TypeVar("M", bound=BaseModel)
-Timings = RootModel[dict[str, ProcessTiming]]  # of one sitting, by cell
+Timings = RootModel[dict[str, ProcessTiming]]  # of one trial, by measurement
 
 
 def bench(
@@ -50,14 +51,16 @@ def bench(
         offered = dataset or generated_frames(out, plan, Path(scratch))
         offered.check_classes(plan.model.classes)
         offered.check_depth(plan.model.input.scale)
-        frames = unseen(offered, (cell for cell in plan.cells if cell.artifact in plan.runnable))
+        frames = unseen(
+            offered, (measurement for measurement in plan.measurements if measurement.artifact in plan.runnable)
+        )
         session = _Session(out, plan, frames, settings, describe_machine(), progress, fresh)
         session.evaluate_all()
         session.time_all()
         if settings.camera:
-            session.endure_all(settings.camera)
+            session.run_all_at_camera_rate(settings.camera)
         answered = StoredDetections(out.reference) if plan.reference else ()
-        portrait = Portrait.read(out.reference / PORTRAIT) if plan.reference else None
+        model_summary = ModelSummary.read(out.reference / MODEL_SUMMARY) if plan.reference else None
         record = out.whole.read_record()
 
     return Results(
@@ -76,8 +79,8 @@ def bench(
             with_reference=sum(sample.sha256 in answered for sample in frames.samples),
             timed=len(frames.spread(TIMED_FRAMES)),
         ),
-        cells=plan.cells,
-        portrait=portrait,
+        measurements=plan.measurements,
+        model_summary=model_summary,
         commands=[record.command] if record.command else [],
         target=record.target,
         folder=out.root,
@@ -86,7 +89,7 @@ def bench(
 
 @dataclass
 class _Session:
-    """Fills in the plan's cells."""
+    """Fills in the plan's measurements."""
 
     out: OutputFolder
     plan: Plan
@@ -101,101 +104,109 @@ class _Session:
         names = [self.frames.name_of(sample) for sample in self.frames.samples]
         inputs = self.frames.key, names, self.plan.reference, self.settings.threads, self.settings.conf
 
-        def evaluate(cell: Cell) -> None:
-            self.progress.update(f"{cell.name}: scoring")
-            path = self._path(cell.artifact, [cell], "scoring", inputs)
-            job = "pconv_edge.benchmarks.evaluation:evaluate", self._folder(cell), _device(cell), reference, reference
-            with cell.noting_failure():
-                evaluation = self._stored(path, Evaluation)
-                if evaluation is None:
-                    evaluation = _store(path, self._run(cell, *job, self.frames, self.settings))
-                for name, value in evaluation:
-                    setattr(cell, name, value)
+        def score(measurement: Measurement) -> None:
+            self.progress.update(f"{measurement.name}: scoring")
+            path = self._path(measurement.artifact, [measurement], "scoring", inputs)
+            folder, device = self._folder(measurement), _device(measurement)
+            job = partial(evaluate, folder, device, reference, reference, self.frames, self.settings)
+            with measurement.noting_failure():
+                measurement.add_scores(self._stored(path, Evaluation) or _store(path, self._run(measurement, job)))
 
-        for cell in self.plan.cells:
-            if cell.status == "ok":
-                evaluate(cell)
-            if can_simulate(cell, self.plan.reference):
-                cell.simulated = True
-                evaluate(cell)
+        for measurement in self.plan.measurements:
+            if measurement.status == "ok":
+                score(measurement)
+            if can_simulate(measurement, self.plan.reference):
+                measurement.simulated = True
+                score(measurement)
 
     def time_all(self) -> None:
-        """A sitting is kept and reused only as a whole, since its processes are compared with each other."""
+        """A trial is kept and reused only as a whole, since its processes are compared with each other."""
         settings = self.settings
         schedule = Schedule(math.ceil(settings.samples / settings.processes), settings.max_seconds, reads_power=True)
         inputs = self._timed_hashes(), settings.model_dump(exclude={"camera", "devices"})
-        sittings = []
+        trials = []
         for number in range(settings.processes):
-            self.progress.update("timing in turns", number, settings.processes)
-            if timings := self._stored(self._path("turns", self._live_cells(), number, inputs), Timings):
-                for cell in self._live_cells():
-                    cell.reused = True
+            self.progress.update("timing the artifacts, interleaved", number, settings.processes)
+            if timings := self._stored(self._path("turns", self._live_measurements(), number, inputs), Timings):
+                for measurement in self._live_measurements():
+                    measurement.reused = True
             else:
-                cells = {cell.name: cell for cell in self._live_cells()}
-                entrants = {name: self._entrant(cell) for name, cell in cells.items()}
-                sitting = take_turns(entrants, schedule, self.progress, self.out.log("bench-in-turns"))
-                for name, error in sitting.failures.items():
-                    cells[name].note_failure(error)
-                timings = _store(self._path("turns", self._live_cells(), number, inputs), Timings(sitting.timings))
-            sittings.append(timings.root)
-        for cell in self._live_cells():
-            cell.latency = Latency.of([sitting[cell.name] for sitting in sittings])
+                measurements = {measurement.name: measurement for measurement in self._live_measurements()}
+                entrants = {name: self._entrant(measurement) for name, measurement in measurements.items()}
+                trial = time_interleaved(entrants, schedule, self.progress, self.out.log("bench-interleaved"))
+                for name, error in trial.failures.items():
+                    measurements[name].note_failure(error)
+                timings = _store(self._path("turns", self._live_measurements(), number, inputs), Timings(trial.timings))
+            trials.append(timings.root)
+        for measurement in self._live_measurements():
+            measurement.latency = Latency.of([trial[measurement.name] for trial in trials])
 
-    def endure_all(self, camera: Camera) -> None:
+    def run_all_at_camera_rate(self, camera: Camera) -> None:
         inputs = self._timed_hashes(), self.settings.threads, self.settings.conf, camera
         period_s = min(max(camera.duration_s / MOST_READINGS, PERIOD_S), LONGEST_PERIOD_S)
-        for cell in self._live_cells():
-            if cell.manifest == self.plan.reference:
+        for measurement in self._live_measurements():
+            if measurement.manifest == self.plan.reference:
                 continue
-            path = self._path(cell.artifact, [cell], "at camera rate", inputs)
-            with cell.noting_failure():
-                run = self._stored(path, Endurance)
-                cell.reused |= run is not None
+            path = self._path(measurement.artifact, [measurement], "at camera rate", inputs)
+            with measurement.noting_failure():
+                run = self._stored(path, CameraRun)
+                measurement.reused |= run is not None
                 if run is None:
-                    job = "pconv_edge.benchmarks.endurance:endure_artifact", self._entrant(cell), camera
+                    job = partial(
+                        run_artifact_at_camera_rate,
+                        self._entrant(measurement),
+                        camera,
+                    )
                     with monitoring(period_s) as readings:
-                        run = self._run(cell, *job, is_timed=True)
+                        run = self._run(measurement, job, is_timed=True)
                     run.readings = during(readings, run.busy_s[0], run.busy_s[1], period_s)
                     _store(path, run)
                 run.telemetry = Telemetry.of(run.readings, (run.whole.frames - run.whole.dropped) / camera.duration_s)
-                cell.endurance = run
+                measurement.camera_run = run
 
-    def _live_cells(self) -> list[Cell]:
-        return [cell for cell in self.plan.cells if cell.status == "ok"]
+    def _live_measurements(self) -> list[Measurement]:
+        return [measurement for measurement in self.plan.measurements if measurement.status == "ok"]
 
     def _timed_hashes(self) -> list[str]:
         return [sample.sha256 for sample in self.frames.spread(TIMED_FRAMES)]
 
-    def _folder(self, cell: Cell) -> Path:
-        return self.plan.runnable[cell.artifact][0]
+    def _folder(self, measurement: Measurement) -> Path:
+        return self.plan.runnable[measurement.artifact][0]
 
-    def _manifest(self, cell: Cell) -> Manifest:
-        return self.plan.runnable[cell.artifact][1]
+    def _manifest(self, measurement: Measurement) -> Manifest:
+        return self.plan.runnable[measurement.artifact][1]
 
-    def _entrant(self, cell: Cell) -> TimedArtifact:
+    def _entrant(self, measurement: Measurement) -> TimedArtifact:
         images = [sample.image for sample in self.frames.spread(TIMED_FRAMES)]
-        return TimedArtifact(self._folder(cell), cell.device, images, self.settings, patience_for(self._manifest(cell)))
+        return TimedArtifact(
+            self._folder(measurement),
+            measurement.device,
+            images,
+            self.settings,
+            patience_for(self._manifest(measurement)),
+        )
 
-    def _run(self, cell: Cell, job: str, *arguments: object, is_timed: bool = False) -> Any:
+    def _run(self, measurement: Measurement, job: Job[M], is_timed: bool = False) -> M:
         return run_isolated(
             job,
-            *arguments,
             progress=self.progress,
-            log=self.out.log(f"bench-{cell.artifact}"),
-            silence_limit_s=patience_for(self._manifest(cell), len(self.frames.samples)),
+            log=self.out.log(f"bench-{measurement.artifact}"),
+            silence_limit_s=patience_for(self._manifest(measurement), len(self.frames.samples)),
             is_timed=is_timed,
         )
 
-    def _path(self, name: str, cells: list[Cell], *inputs: object) -> Path:
-        """Where the result of measuring these cells on these inputs is kept."""
+    def _path(self, name: str, measurements: list[Measurement], *inputs: object) -> Path:
+        """Where the result of measuring these measurements on these inputs is kept."""
         measured = []
-        for cell in cells:
-            manifest = self._manifest(cell)
-            engine = engine_for(manifest.as_stand_in() if cell.simulated else manifest)
-            measured.append([cell.name, _device(cell), cell.delegate_sha256, manifest, engine.versions()])
+        for measurement in measurements:
+            manifest = self._manifest(measurement)
+            engine = engine_for(manifest.as_simulated() if measurement.simulated else manifest)
+            measured.append(
+                [measurement.name, _device(measurement), measurement.delegate_sha256, manifest, engine.versions()]
+            )
         software = packages.versions("numpy", "opencv-python-headless"), hash_own_code()
         key = hash_values(measured, inputs, self.machine, os.environ.get("CUDA_VISIBLE_DEVICES"), software)
-        return self.out.cells / f"{name}-{key[:24]}.json"
+        return self.out.measurements / f"{name}-{key[:24]}.json"
 
     def _stored(self, path: Path, kind: type[M]) -> M | None:
         if path.is_file() and not self.fresh:
@@ -209,5 +220,5 @@ def _store(path: Path, result: M) -> M:
     return result
 
 
-def _device(cell: Cell) -> str | None:
-    return STAND_IN if cell.simulated else cell.device
+def _device(measurement: Measurement) -> str | None:
+    return SIMULATION if measurement.simulated else measurement.device

@@ -6,26 +6,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, Field
 
-from pconv_edge.benchmarks.endurance import Endurance
-from pconv_edge.benchmarks.evaluation import Agreement, Drift, Exposure
+from pconv_edge.artifacts.manifest import Manifest
+from pconv_edge.artifacts.model_summary import ModelSummary
+from pconv_edge.artifacts.output_folder import Status, TargetDevice
+from pconv_edge.benchmarks.accuracy.evaluation import Agreement, Drift, Evaluation, Exposure
 from pconv_edge.benchmarks.machine import Machine
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.benchmarks.telemetry.readings import Telemetry
+from pconv_edge.benchmarks.timing.camera_rate import CameraRun
 from pconv_edge.benchmarks.timing.latency import Latency
 from pconv_edge.errors import DeviceAbsentError, InputError, PconvEdgeError
 from pconv_edge.metrics.accuracy import Accuracy
 from pconv_edge.metrics.changes import Resamples
 from pconv_edge.metrics.curve import Curve
 from pconv_edge.runtimes.engines import EngineFacts
-from pconv_edge.runtimes.manifest import Manifest
-from pconv_edge.runtimes.output_folder import Status, TargetDevice
-from pconv_edge.runtimes.portrait import Portrait
 from pconv_edge.sharing import MayHoldPaths, Sharing
-from pconv_edge.storage import LARGEST_DOCUMENT, Document, check_replaceable, replacing
+from pconv_edge.storage import LARGEST_DOCUMENT, Document, Stored, check_replaceable, replacing, stored_as
 
 PICTURES_MARK = b"pconv-edge pictures"
 
@@ -43,7 +43,7 @@ class Frames(BaseModel):
     timed: int  # how many of them the timing cycles through
 
 
-class Cell(BaseModel):
+class Measurement(Stored):
     """One artifact on one engine, device and thread count."""
 
     artifact: str
@@ -52,13 +52,13 @@ class Cell(BaseModel):
     delegate_sha256: str | None = None
     status: Status = "ok"
     reason: MayHoldPaths | None = None
-    reused: bool = False  # some of its sittings come from an earlier run with the same inputs
+    reused: bool = False  # some of its trials come from an earlier run with the same inputs
     manifest: Manifest | None = None
     model_bytes: int | None = None
     engine: EngineFacts | None = None
-    simulated: bool = False  # its device is absent, so accuracy and drift are those of its stand-in
+    simulated: bool = False  # its device is absent, so accuracy and drift are those of its CPU simulation
     latency: Latency | None = None
-    endurance: Endurance | None = None
+    camera_run: Annotated[CameraRun | None, stored_as("endurance")] = None
     accuracy: Accuracy | None = None
     map50_interval: tuple[float, float] | None = None
     curve: Curve | None = None
@@ -71,7 +71,11 @@ class Cell(BaseModel):
 
     @property
     def is_reference(self) -> bool:
-        return self.manifest is not None and self.manifest.format == "torch"
+        return self.manifest is not None and self.manifest.spec.is_reference
+
+    @property
+    def is_exact(self) -> bool:
+        return self.manifest is not None and self.manifest.spec.is_exact
 
     @property
     def name(self) -> str:
@@ -91,7 +95,7 @@ class Cell(BaseModel):
 
     @property
     def telemetry(self) -> list[Telemetry]:
-        return [one.telemetry for one in (self.latency, self.endurance) if one and one.telemetry]
+        return [one.telemetry for one in (self.latency, self.camera_run) if one and one.telemetry]
 
     @property
     def was_throttled(self) -> bool:
@@ -100,6 +104,10 @@ class Cell(BaseModel):
     @property
     def had_low_voltage(self) -> bool:
         return any(one.under_voltage for one in self.telemetry)
+
+    def add_scores(self, evaluation: Evaluation) -> None:
+        for name, value in evaluation:
+            setattr(self, name, value)
 
     def note_failure(self, error: PconvEdgeError) -> None:
         may_be_absent = isinstance(error, DeviceAbsentError) and not self.device
@@ -110,7 +118,7 @@ class Cell(BaseModel):
         try:
             yield
         except InputError:
-            raise  # a bad frame is not this cell's fault, and would fail all the others too
+            raise  # a bad frame is not this measurement's fault, and would fail all the others too
         except PconvEdgeError as error:
             self.note_failure(error)
 
@@ -125,22 +133,23 @@ class Results(Document):
     machine: Machine
     settings: BenchSettings
     frames: Frames
-    cells: list[Cell]
-    portrait: Portrait | None = None  # None without the reference
+    measurements: Annotated[list[Measurement], stored_as("cells")]
+    model_summary: Annotated[ModelSummary | None, stored_as("portrait")] = None  # None without the reference
     commands: list[MayHoldPaths] = []  # those that made it
     target: TargetDevice | None = None  # what it was exported for
     over_ssh: bool = False
     folder: Path | None = Field(default=None, exclude=True)  # where its artifacts are, if that is known
+    file: Path | None = Field(default=None, exclude=True)  # where it was saved or read
     outdated: list[str] = Field(default=[], exclude=True)  # why figures that its file holds were set aside
 
     @classmethod
-    def load(cls, path: Path) -> "Results":
+    def load(cls, path: Path, with_pictures: bool = True) -> "Results":
         """With the pictures that lie beside it, if they do."""
         sharing = Sharing()
         with suppress(OSError, zipfile.BadZipFile, zlib.error), zipfile.ZipFile(_pictures_of(path)) as archive:
-            if sum(one.file_size for one in archive.infolist()) <= LARGEST_DOCUMENT:
+            if with_pictures and sum(one.file_size for one in archive.infolist()) <= LARGEST_DOCUMENT:
                 sharing.pictures = {name: archive.read(name) for name in archive.namelist()}
-        return cls.read(path, sharing)
+        return cls.read(path, sharing).model_copy(update={"file": path})
 
     @classmethod
     def check_can_save(cls, path: Path) -> None:
@@ -150,6 +159,7 @@ class Results(Document):
     def save(self, path: Path) -> None:
         """With no path of this machine and no pixel in it. The pictures go into an archive beside it."""
         self.write(path, sharing := Sharing())
+        self.file = path
         if not sharing.pictures:
             _pictures_of(path).unlink(missing_ok=True)
             return
@@ -167,16 +177,18 @@ class Results(Document):
     @property
     def model(self) -> Manifest | None:
         """Of an artifact that ran, or else was tried. A skipped one may be left from another checkpoint."""
-        cells = sorted(self.cells, key=lambda cell: (cell.engine is None, cell.status == "skipped"))
-        return next((cell.manifest for cell in cells if cell.manifest), None)
+        measurements = sorted(
+            self.measurements, key=lambda measurement: (measurement.engine is None, measurement.status == "skipped")
+        )
+        return next((measurement.manifest for measurement in measurements if measurement.manifest), None)
 
     @property
-    def model_id(self) -> str | None:
-        return self.model.model_id if self.model else None
+    def reference_id(self) -> str | None:
+        return self.model.reference_id if self.model else None
 
     @property
     def failed(self) -> bool:
-        return any(cell.status == "failed" for cell in self.cells)
+        return any(measurement.status == "failed" for measurement in self.measurements)
 
 
 def _pictures_of(results: Path) -> Path:

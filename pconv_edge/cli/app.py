@@ -20,7 +20,7 @@ from pconv_edge.cli.report import report
 from pconv_edge.cli.run import run
 from pconv_edge.cli.setup_rknn import setup_rknn
 from pconv_edge.cli.sweep import sweep
-from pconv_edge.errors import InputError, PconvEdgeError
+from pconv_edge.errors import IncompleteError, PconvEdgeError, explaining_os_errors
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in demo, run, export, bench, compare, report, predict, bundle, inspect, sweep, doctor, setup_rknn:
@@ -44,11 +44,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a log in another encoding may have no × or Chinese
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name=packages.PROJECT)
+        with explaining_os_errors():
+            app(prog_name=packages.PROJECT)
     except PconvEdgeError as error:
-        print_error(str(error))
+        for failure in error.failures if isinstance(error, IncompleteError) else [error]:
+            print_error(str(failure))
         sys.exit(error.exit_code)
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        print_error(f"{place}{error.strerror or error}. Check the path, its permissions and the free disk space.")
-        sys.exit(InputError.exit_code)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
+from pconv_edge.artifacts.output_folder import OutputFolder
 from pconv_edge.cli import options
 from pconv_edge.cli.output import say, show_progress
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.errors import InputError
 from pconv_edge.export.targets import find_target, targets
 from pconv_edge.remote.bundle import write_bundle
-from pconv_edge.runtimes.output_folder import OutputFolder
 
 
 def bundle(

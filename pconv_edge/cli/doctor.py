@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from pconv_edge import packages
@@ -42,7 +43,7 @@ def _state(missing: str | None, modules: Sequence[str], extra: str) -> tuple[boo
     if missing:
         return False, missing
     try:
-        return True, run_isolated(f"{__name__}:import_all", modules, progress=Progress()) if modules else ""
+        return True, run_isolated(partial(import_all, modules), Progress()) if modules else ""
     except PconvEdgeError as error:
         return False, f"it is installed but does not load ({error}). Run: {packages.install_command(extra)} --upgrade"
 

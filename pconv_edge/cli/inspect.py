@@ -1,28 +1,35 @@
+import typer
+
+from pconv_edge.api.keywords import resolve
+from pconv_edge.api.options import ModelOptions
+from pconv_edge.api.requests import model_request
 from pconv_edge.cli import options
 from pconv_edge.cli.output import console, say, show_progress
-from pconv_edge.export.options import Head, Reparam
-from pconv_edge.export.summary import Summary
-from pconv_edge.reports.tables import Table
-from pconv_edge.reports.terminal import print_table
+from pconv_edge.export.jobs import InspectionJob
+from pconv_edge.export.passes.options import HeadChoice, Reparam
+from pconv_edge.reports.content.tables import Table
+from pconv_edge.reports.render.terminal import print_table
 from pconv_edge.worker import run_isolated
 
 
 def inspect(
+    context: typer.Context,
     checkpoint: options.Checkpoint,
     imgsz: options.Size = None,
     nms_free: options.NmsFree = False,
     gray: options.Gray = False,
     reparam: options.ReparamChoice = Reparam.auto,
-    head: options.HeadChoice = Head.auto,
+    head: options.HeadOption = HeadChoice.auto,
+    skip_pass: options.SkipPass = None,
     code: options.Code = None,
     model_yaml: options.ModelYaml = None,
 ) -> None:
     """Show a checkpoint's layers, masks and cost."""
-    request = options.model_request(checkpoint, imgsz, nms_free, gray, reparam, head, code, model_yaml)
+    request = model_request(checkpoint, resolve(ModelOptions, options.given(context)))
     with show_progress() as progress:
-        summary: Summary = run_isolated("pconv_edge.export.inspection:inspect_checkpoint", request, progress=progress)
+        summary = run_isolated(InspectionJob(request), progress)
 
-    strides = ", ".join(str(level.stride) for level in summary.output.levels)
+    strides = ", ".join(map(str, summary.output.strides))
     say(f"{checkpoint}: {summary.input.describe()} input, {summary.output.describe()} at strides {strides}", "bold")
     say(f"classes: {', '.join(summary.classes)}")
     for line in summary.source.describe_rebuilt():
@@ -35,8 +42,8 @@ def inspect(
         for row in layer.mask:
             say("  " + " ".join("■" if live else "·" for live in row))
 
-    passes = [[record.name, str(record.rewrites), record.note] for record in summary.passes]
-    print_table(console, Table("Passes", ["Pass", "Rewrites", "Note"], passes, text_columns=3))
+    passes = [[record.name, str(record.rewrites), ", ".join(record.layers), record.note] for record in summary.passes]
+    print_table(console, Table("Passes", ["Pass", "Places", "Layers", "What it did"], passes, text_columns=4))
     costs = [
         [part, f"{old.parameters:,}", f"{new.parameters:,}", f"{old.flops / 1e6:,.1f}", f"{new.flops / 1e6:,.1f}"]
         for part, (old, new) in summary.costs.items()

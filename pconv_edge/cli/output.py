@@ -1,13 +1,17 @@
 """Results go to standard output; progress and errors go to standard error."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import rich.progress
 from rich.console import Console
 
+from pconv_edge.errors import IncompleteError
 from pconv_edge.progress import Progress
-from pconv_edge.reports.terminal import plain
+from pconv_edge.reports.render.terminal import plain
+
+T = TypeVar("T")
 
 console = Console()
 side_console = Console(stderr=True)
@@ -40,6 +44,17 @@ class _TerminalProgress(Progress):
 
     def note(self, text: str) -> None:
         side_console.print(plain(text), soft_wrap=True)
+
+
+def call_and_show(call: Callable[[Progress], T], show: Callable[[T], None]) -> None:
+    """If a part of the work fails, the rest is shown before the error."""
+    try:
+        with show_progress() as progress:
+            result = call(progress)
+    except IncompleteError as error:
+        show(error.result)
+        raise
+    show(result)
 
 
 @contextmanager

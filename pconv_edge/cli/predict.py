@@ -12,7 +12,7 @@ from pconv_edge.data.detections import Detections
 from pconv_edge.data.frames import count_by_ending, write_png
 from pconv_edge.data.sources import find_sources, frames_of
 from pconv_edge.errors import naming
-from pconv_edge.reports.drawing import draw as draw_boxes
+from pconv_edge.reports.render.drawing import draw as draw_boxes
 from pconv_edge.runtimes.detector import DEFAULT_CONF, DEFAULT_IOU, Detector
 
 

@@ -1,19 +1,21 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from pconv_edge.api.parsing import parse_choices, parse_size
+from pconv_edge.artifacts.sweep_folder import SWEPT_LAYERS, LayerShape, SweptLayers
 from pconv_edge.benchmarks.machine import describe_machine
-from pconv_edge.benchmarks.sweep import SweepResults
+from pconv_edge.benchmarks.timing.layer_sweep import SweepResults, time_layers
 from pconv_edge.cli import options
 from pconv_edge.cli.output import console, say, show_progress
 from pconv_edge.errors import InputError, PconvEdgeError
 from pconv_edge.export.formats import CPU_FORMATS
-from pconv_edge.export.sweep import KINDS, provide_layers
-from pconv_edge.reports.sweep import sweep_table
-from pconv_edge.reports.terminal import print_table
+from pconv_edge.export.sweep.pipeline import KINDS, provide_layers
+from pconv_edge.reports.content.sweep import sweep_table
+from pconv_edge.reports.render.terminal import print_table
 from pconv_edge.runtimes.detector import default_threads
-from pconv_edge.runtimes.sweep_folder import SWEPT_LAYERS, LayerShape, SweptLayers
 from pconv_edge.storage import check_replaceable, locked
 from pconv_edge.worker import run_isolated
 
@@ -34,10 +36,10 @@ def sweep(
     """
     if out_channels % 4:
         raise InputError(f"--out-channels must be a multiple of 4, for a padded PConv's blades; not {out_channels}.")
-    height, width = options.parse_size(size, "--size")
+    height, width = parse_size(size, "--size")
     shape = LayerShape(in_channels=in_channels, out_channels=out_channels, height=height, width=width, stride=stride)
-    kinds = options.parse_choices("--layers", layers, KINDS)
-    names = options.parse_choices("--formats", formats, CPU_FORMATS) if formats else tuple(CPU_FORMATS)
+    kinds = parse_choices("--layers", layers, KINDS)
+    names = parse_choices("--formats", formats, CPU_FORMATS) if formats else tuple(CPU_FORMATS)
 
     check_replaceable(out / "sweep.json", SweepResults.is_at)
     for name in names:
@@ -48,10 +50,8 @@ def sweep(
         for name in names:
             try:
                 built = provide_layers(name, shape, kinds, out, progress).layers
-                arguments = name, out / name, built, shape, threads or default_threads()
-                results.formats[name] = run_isolated(
-                    "pconv_edge.benchmarks.sweep:time_layers", *arguments, progress=progress
-                )
+                job = partial(time_layers, name, out / name, built, shape, threads or default_threads())
+                results.formats[name] = run_isolated(job, progress)
             except PconvEdgeError as error:
                 results.not_measured[name] = str(error)
                 failed |= bool(formats) or not isinstance(error, InputError)

@@ -3,7 +3,7 @@
 The terminal, the report and the gate all ask here, so none of them accepts what another refuses.
 """
 
-from pconv_edge.benchmarks.results import Cell, Frames, Results
+from pconv_edge.benchmarks.results import Frames, Measurement, Results
 from pconv_edge.data.dataset import Dataset
 from pconv_edge.metrics.accuracy import Accuracy
 from pconv_edge.wording import plural
@@ -15,14 +15,15 @@ LOWEST_WORKING = 0.1  # below this mAP50, or this share of targets found, someth
 MOST_CLIPPED = 0.1  # the share of frames that --scale may leave without any detail
 
 
-def missing_to_ship(run: Results, cell: Cell) -> str | None:
-    if cell.scored is None or run.frames.dataset is None:
-        return _why_clipped(cell, run.frames.count) or _why_not_scored(run.frames)
-    is_exact = cell.manifest is not None and cell.manifest.precision == "fp32"
-    return why_not_working(cell) or why_too_few(cell, ENOUGH_TO_WORK if is_exact else ENOUGH_TO_COMPARE)
+def missing_to_ship(run: Results, measurement: Measurement) -> str | None:
+    if measurement.scored is None or run.frames.dataset is None:
+        return _why_clipped(measurement, run.frames.count) or _why_not_scored(run.frames)
+    return why_not_working(measurement) or why_too_few(
+        measurement, ENOUGH_TO_WORK if measurement.is_exact else ENOUGH_TO_COMPARE
+    )
 
 
-def missing_to_compare(baseline: Cell, candidate: Cell) -> str | None:
+def missing_to_compare(baseline: Measurement, candidate: Measurement) -> str | None:
     """For a verdict on accuracy. Against a baseline that finds nothing, any candidate would pass."""
     if not (baseline.scored and candidate.scored):
         return "Accuracy was not measured. Give --data, or leave accuracy out with --only."
@@ -31,33 +32,33 @@ def missing_to_compare(baseline: Cell, candidate: Cell) -> str | None:
     return why_too_few(baseline, ENOUGH_TO_COMPARE)
 
 
-def why_too_few(cell: Cell, enough: int) -> str | None:
-    assert cell.scored
-    frames, targets = cell.scored.frames, count_targets(cell)
+def why_too_few(measurement: Measurement, enough: int) -> str | None:
+    assert measurement.scored
+    frames, targets = measurement.scored.frames, count_targets(measurement)
     if min(frames, targets) >= enough:
         return None
     short = plural(frames, "frame") if frames < enough else f"{plural(targets, 'target')} in {frames} frames"
     text = f"Only {short} counted, and {enough} frames with {enough} targets are needed. Give --data more."
-    if cell.agreement and frames >= enough:
+    if measurement.agreement and frames >= enough:
         text += (
             " Without labels, only what the model detects counts as a target. If it should find more, check --imgsz."
         )
     return text
 
 
-def why_not_working(cell: Cell) -> str | None:
+def why_not_working(measurement: Measurement) -> str | None:
     """The likely cause, if it finds next to nothing."""
-    scored, reference = cell.scored, cell.reference_scored
+    scored, reference = measurement.scored, measurement.reference_scored
     if scored is None:
         return None
-    if clipped := _why_clipped(cell, scored.frames):
+    if clipped := _why_clipped(measurement, scored.frames):
         return clipped
-    if _works(scored) or not count_targets(cell):
+    if _works(scored) or not count_targets(measurement):
         return None
     if reference and _works(reference):
         return f"It finds {plural(scored.found, 'target')}, where the reference finds {reference.found}."
     seen = f"The model finds {scored.found} of {plural(scored.targets, 'target')}, with a mAP50 of {scored.map50:.3f}."
-    return f"{seen} {_likely_cause(cell, scored)}"
+    return f"{seen} {_likely_cause(measurement, scored)}"
 
 
 def has_enough_labels(dataset: Dataset) -> bool:
@@ -65,9 +66,15 @@ def has_enough_labels(dataset: Dataset) -> bool:
     return min(len(dataset.samples), targets) >= ENOUGH_TO_WORK
 
 
-def count_targets(cell: Cell) -> int:
+def count_targets(measurement: Measurement) -> int:
     """The labelled ones; or those that the reference detects."""
-    return cell.agreement.reference.found if cell.agreement else cell.accuracy.targets if cell.accuracy else 0
+    return (
+        measurement.agreement.reference.found
+        if measurement.agreement
+        else measurement.accuracy.targets
+        if measurement.accuracy
+        else 0
+    )
 
 
 def is_on_target(run: Results) -> bool:
@@ -75,22 +82,27 @@ def is_on_target(run: Results) -> bool:
     target, machine = run.target, run.machine
     if target is None:
         return True
-    devices = {cell.engine.device.lower() for cell in run.cells if cell.engine and cell.latency}
+    devices = {
+        measurement.engine.device.lower()
+        for measurement in run.measurements
+        if measurement.engine and measurement.latency
+    }
     is_board = machine.architecture in target.architectures and (target.board or "") in (machine.board or "")
     return (is_board or run.over_ssh) and (target.device is None or target.device in devices)
 
 
-def _why_clipped(cell: Cell, frames: int) -> str | None:
-    if not cell.exposure or cell.exposure.clipped_frames <= MOST_CLIPPED * frames:
+def _why_clipped(measurement: Measurement, frames: int) -> str | None:
+    if not measurement.exposure or measurement.exposure.clipped_frames <= MOST_CLIPPED * frames:
         return None
-    return f"{cell.exposure.clipped_frames} of {frames} frames are wholly black or white. {_check_scale(cell)}"
+    clipped = measurement.exposure.clipped_frames
+    return f"{clipped} of {frames} frames are wholly black or white. {_check_scale(measurement)}"
 
 
 def _works(scored: Accuracy) -> bool:
     return min(scored.map50 or 0, scored.detection_probability or 0) >= LOWEST_WORKING
 
 
-def _likely_cause(cell: Cell, scored: Accuracy) -> str:
+def _likely_cause(measurement: Measurement, scored: Accuracy) -> str:
     if (scored.detection_probability or 0) >= LOWEST_WORKING:
         return "Its boxes lie on the targets but do not fit the labels. Check the labels' widths, heights and origin."
     if scored.false_alarms_per_frame * scored.frames >= LOWEST_WORKING * scored.targets:
@@ -98,15 +110,17 @@ def _likely_cause(cell: Cell, scored: Accuracy) -> str:
             "It detects things where the labels have none, so the labels are likely wrong. Check that they belong to "
             "these frames, that x and y are not swapped, and that the classes are in the model's order."
         )
-    if cell.exposure:
-        return _check_scale(cell)
+    if measurement.exposure:
+        return _check_scale(measurement)
     return "It detects next to nothing. Check --conf and --imgsz, and that the checkpoint was trained on such frames."
 
 
-def _check_scale(cell: Cell) -> str:
-    assert cell.exposure
-    scale = cell.manifest.input.scale if cell.manifest else None
-    counts = f"The frames' counts run from {cell.exposure.lowest_count:g} to {cell.exposure.highest_count:g}"
+def _check_scale(measurement: Measurement) -> str:
+    assert measurement.exposure
+    scale = measurement.manifest.input.scale if measurement.manifest else None
+    counts = (
+        f"The frames' counts run from {measurement.exposure.lowest_count:g} to {measurement.exposure.highest_count:g}"
+    )
     return f"{counts}, and --scale is {scale and scale.describe()}. Export with the --scale that suits these frames."
 
 

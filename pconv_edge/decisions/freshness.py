@@ -3,29 +3,36 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pconv_edge.benchmarks.results import Cell, Results
-from pconv_edge.runtimes.output_folder import OutputFolder, whole_manifest
+from pconv_edge.artifacts.manifest import Manifest
+from pconv_edge.artifacts.output_folder import OutputFolder, whole_manifest
+from pconv_edge.benchmarks.results import Measurement, Results
 
 NEARBY = 3  # levels above a results file at which its output folder is looked for
 
 
-def load_current(file: Path, hint: Path | None = None) -> Results:
-    """The results, without the figures of artifacts that have changed since. `hint` may be their output folder."""
-    results = Results.load(file)
-    # A results file holds no path, only the name of the folder that it measured.
-    namesakes = [*(parent / results.name for parent in file.resolve().parents[:NEARBY]), Path(results.name)]
-    namesakes += [hint] if hint and hint.resolve().name == results.name else []
-    folders = (OutputFolder(place) for place in (file.parent, *namesakes))
+def still_current(results: Results, hint: Path | None = None) -> Results:
+    """A copy without the figures of artifacts that have changed since. `hint` may be their output folder."""
+    results = results.model_copy()
+    folders = map(OutputFolder, _likely_folders(results, hint))
     if out := next((folder for folder in folders if folder.artifacts(may_be_none=True)), None):
-        _set_aside_changed(results, out, file.name)
+        _set_aside_changed(results, out, results.file.name if results.file else "The measurement")
     return results
 
 
+def _likely_folders(results: Results, hint: Path | None) -> list[Path]:
+    """A results file holds no path, only the name of the folder that it measured."""
+    places = [results.folder] if results.folder else []
+    if file := results.file:
+        places += [file.parent, *(parent / results.name for parent in file.resolve().parents[:NEARBY])]
+    places.append(Path(results.name))
+    return [*places, hint] if hint and hint.resolve().name == results.name else places
+
+
 def _set_aside_changed(results: Results, out: OutputFolder, file_name: str) -> None:
-    results.folder = out.root
-    changed = [cell for cell in results.cells if _has_changed(cell, out)]
+    results.folder, reference = out.root, out.read_reference()
+    changed = [one for one in results.measurements if _has_changed(one, out, reference)]
     if changed:
-        names = ", ".join(dict.fromkeys(cell.artifact for cell in changed))
+        names = ", ".join(dict.fromkeys(measurement.artifact for measurement in changed))
         reason = f"{file_name} is out of date: {names} changed or went away after it was measured."
         _set_aside(results, changed, f"{reason} Those figures do not count. Run `pconv-edge bench` again.")
 
@@ -36,30 +43,39 @@ def without_superseded(runs: Sequence[Results]) -> list[Results]:
     kept = {}
     for index, run in sorted(enumerate(runs), key=lambda numbered: numbered[1].created, reverse=True):
         kept[index] = run.model_copy()
-        if older := [cell for cell in run.cells if _identity(cell) in seen]:
+        if older := [measurement for measurement in run.measurements if _identity(measurement) in seen]:
             reason = f"Results of {run.name} from {run.created:%Y-%m-%d %H:%M} UTC were replaced by newer ones."
             _set_aside(kept[index], older, reason)
-        seen |= {_identity(cell) for cell in run.cells if cell.manifest and cell.status != "skipped"}
+        seen |= {
+            _identity(measurement)
+            for measurement in run.measurements
+            if measurement.manifest and measurement.status != "skipped"
+        }
     return [kept[index] for index in range(len(runs))]
 
 
-def _identity(cell: Cell) -> tuple[str, ...]:
-    return (cell.name, cell.manifest.model_id, cell.manifest.fingerprint) if cell.manifest else ()
+def _identity(measurement: Measurement) -> tuple[str, ...]:
+    return (
+        (measurement.name, measurement.manifest.reference_id, measurement.manifest.fingerprint)
+        if measurement.manifest
+        else ()
+    )
 
 
-def _has_changed(cell: Cell, out: OutputFolder) -> bool:
-    if not (cell.manifest and cell.engine):  # it has no figures
+def _has_changed(measurement: Measurement, out: OutputFolder, reference: Manifest | None) -> bool:
+    if not (measurement.manifest and measurement.engine):  # it has no figures
         return False
-    now = whole_manifest(out.folder_of(cell.artifact))
-    if cell.is_reference:  # its files follow the frames that export was given, and a board's copy may lack them
-        return now is not None and now.model_id != cell.manifest.model_id
-    reference = out.read_reference()
-    is_left_over = reference is not None and reference.model_id != cell.manifest.model_id
-    return is_left_over or now is None or now.fingerprint != cell.manifest.fingerprint
+    now = whole_manifest(out.folder_of(measurement.artifact))
+    if measurement.is_reference:  # its files follow the frames that export was given, and a board's copy may lack them
+        return now is not None and now.reference_id != measurement.manifest.reference_id
+    is_left_over = measurement.manifest.why_left_over(reference) is not None
+    return is_left_over or now is None or now.fingerprint != measurement.manifest.fingerprint
 
 
-def _set_aside(results: Results, cells: list[Cell], reason: str) -> None:
-    left = [cell for cell in results.cells if not any(cell is one for one in cells)]
-    results.cells = left if any(cell.engine and not cell.is_reference for cell in left) else []
-    results.portrait = results.portrait if results.cells else None
+def _set_aside(results: Results, measurements: list[Measurement], reason: str) -> None:
+    left = [measurement for measurement in results.measurements if not any(measurement is one for one in measurements)]
+    results.measurements = (
+        left if any(measurement.engine and not measurement.is_reference for measurement in left) else []
+    )
+    results.model_summary = results.model_summary if results.measurements else None
     results.outdated = [*results.outdated, reason]

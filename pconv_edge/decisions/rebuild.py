@@ -6,9 +6,9 @@ the mAP50 that Ultralytics stored at the end of training.
 
 from dataclasses import dataclass
 
+from pconv_edge.artifacts.manifest import Source
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.decisions.evidence import ENOUGH_TO_WORK, why_too_few
-from pconv_edge.runtimes.manifest import Source
 
 SCORING_GAP = 0.02  # in mAP50: training's validation resizes, pads and scores a little differently
 
@@ -47,11 +47,15 @@ def rebuild_of(run: Results) -> Rebuild | None:
     if run.model is None:
         return None
     measured = None
-    for cell in sorted(run.cells, key=lambda cell: not cell.is_reference):
-        is_exact = cell.manifest is not None and cell.manifest.precision == "fp32"
-        reference = cell.accuracy if is_exact else cell.reference_scored
-        if reference and cell.accuracy and cell.map50_interval and not why_too_few(cell, ENOUGH_TO_WORK):
-            margin = cell.map50_interval[1] - (cell.accuracy.map50 or 0)
+    for measurement in sorted(run.measurements, key=lambda measurement: not measurement.is_reference):
+        reference = measurement.accuracy if measurement.is_exact else measurement.reference_scored
+        if (
+            reference
+            and measurement.accuracy
+            and measurement.map50_interval
+            and not why_too_few(measurement, ENOUGH_TO_WORK)
+        ):
+            margin = measurement.map50_interval[1] - (measurement.accuracy.map50 or 0)
             measured = reference.map50 or 0, (reference.map50 or 0) + margin
             break
     return judge_rebuild(run.model.source, measured)

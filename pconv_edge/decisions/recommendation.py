@@ -6,15 +6,15 @@ from functools import cached_property
 from math import inf
 from statistics import geometric_mean
 
+from pconv_edge.artifacts.output_folder import TargetDevice
 from pconv_edge.benchmarks.plan import distinct
-from pconv_edge.benchmarks.results import Cell, Results
+from pconv_edge.benchmarks.results import Measurement, Results
 from pconv_edge.benchmarks.timing.intervals import RISK, usual_drift
-from pconv_edge.decisions.criteria import FIGURES
+from pconv_edge.decisions.criteria import CRITERIA
 from pconv_edge.decisions.evidence import is_on_target, missing_to_ship
 from pconv_edge.decisions.freshness import without_superseded
 from pconv_edge.decisions.speed import TIE, Speed, compare_speed, time_ratio
 from pconv_edge.metrics.accuracy import Accuracy
-from pconv_edge.runtimes.output_folder import TargetDevice
 
 # Where no budget names accuracy, the share of the most accurate model's figures that an artifact must keep.
 ACCURACY_KEPT = {"map50": 0.98, "detection_probability": 0.96, "small_target_recall": 0.96}
@@ -23,7 +23,7 @@ JUST_AS_ACCURATE = 0.005  # a difference in mAP50
 
 @dataclass(frozen=True)
 class Miss:
-    figure: str
+    criterion: str
     value: float | None  # None where it was not measured
     budget: float
     is_bound: bool = False  # the figure is at least this
@@ -38,45 +38,53 @@ class Miss:
 class Option:
     name: str
     run: Results
-    cell: Cell
+    measurement: Measurement
     is_off_target: bool = False  # it was timed on other hardware than --target names
     misses: list[Miss] = field(default_factory=list)
 
     @property
     def p50_ms(self) -> float:
-        return FIGURES["p50_ms"].read(self.cell) or inf
+        return CRITERIA["p50_ms"].read(self.measurement) or inf
 
     @cached_property
     def ranking_ms(self) -> float:
         """Its median, as it would be had the machine treated every artifact of its run alike."""
-        turns = [cell for cell in self.run.cells if cell.latency and cell.latency.relative_times]
-        if not (self.cell.latency and self.cell.latency.relative_times):
+        turns = [
+            measurement
+            for measurement in self.run.measurements
+            if measurement.latency and measurement.latency.relative_times
+        ]
+        if not (self.measurement.latency and self.measurement.latency.relative_times):
             return self.p50_ms
-        return geometric_mean(_median_ms(cell) * time_ratio(self.cell, cell, drift=0).value for cell in turns)
+        return geometric_mean(
+            _median_ms(measurement) * time_ratio(self.measurement, measurement, drift=0).value for measurement in turns
+        )
 
     @property
     def is_ranked(self) -> bool:
         """Only what was really timed, and can be shipped."""
-        cell = self.cell
-        is_real = cell.status == "ok" and not cell.simulated and not self.run.machine.emulated
-        return is_real and not cell.is_reference and self.p50_ms < inf and not self.is_off_target
+        measurement = self.measurement
+        is_real = measurement.status == "ok" and not measurement.simulated and not self.run.machine.emulated
+        return is_real and not measurement.is_reference and self.p50_ms < inf and not self.is_off_target
 
     @cached_property
     def missing(self) -> str | None:
         """The evidence that it lacks."""
-        return missing_to_ship(self.run, self.cell)
+        return missing_to_ship(self.run, self.measurement)
 
     @property
     def qualifies(self) -> bool:
-        return self.is_ranked and not (self.missing or self.misses or self.cell.over_budget)
+        return self.is_ranked and not (self.missing or self.misses or self.measurement.over_budget)
 
     @property
     def map50(self) -> float:
-        return FIGURES["map50"].read_scored(self.cell) or 0
+        return CRITERIA["map50"].read_scored(self.measurement) or 0
 
     def speed_against(self, other: "Option") -> Speed:
-        is_one_sitting = self.run is other.run and not (self.cell.reused or other.cell.reused)
-        return compare_speed(self.cell, other.cell, 0 if is_one_sitting else usual_drift(self.run.machine))
+        is_one_sitting = self.run is other.run and not (self.measurement.reused or other.measurement.reused)
+        return compare_speed(
+            self.measurement, other.measurement, 0 if is_one_sitting else usual_drift(self.run.machine)
+        )
 
 
 @dataclass(frozen=True)
@@ -109,7 +117,11 @@ class Decision:
     def closest(self) -> Option | None:
         def distance(option: Option) -> tuple[bool, int, float]:
             shares = [miss.share for miss in option.misses]
-            return bool(option.cell.over_budget), shares.count(inf), sum(share for share in shares if share < inf)
+            return (
+                bool(option.measurement.over_budget),
+                shares.count(inf),
+                sum(share for share in shares if share < inf),
+            )
 
         return min(
             (option for option in self.options if option.is_ranked and not option.missing), key=distance, default=None
@@ -118,19 +130,19 @@ class Decision:
 
 def decide(all_results: Sequence[Results], budgets: Mapping[str, float]) -> list[Decision]:
     """One decision for each machine; more where its results cannot be set against each other."""
-    measured = {(run.machine.host, run.machine.hardware) for run in all_results if run.cells}
-    models = model_names([run for run in all_results if run.cells])
+    measured = {(run.machine.host, run.machine.hardware) for run in all_results if run.measurements}
+    models = model_names([run for run in all_results if run.measurements])
     groups: dict[tuple[object, ...], list[Results]] = {}
-    for run in sorted(all_results, key=lambda run: not run.cells):
+    for run in sorted(all_results, key=lambda run: not run.measurements):
         machine = run.machine.host, run.machine.hardware
         # Without labels, nothing says that one checkpoint may stand in for another.
         key: tuple[object, ...] = (*machine, *_setting(run, models).values(), _scored_on(run))
-        if not run.cells:  # all its figures were set aside, which any decision for its machine can say
+        if not run.measurements:  # all its figures were set aside, which any decision for its machine can say
             key = next(one for one in groups if one[:2] == machine) if machine in measured else machine
         groups.setdefault(key, []).append(run)
     firsts = [runs[0] for runs in groups.values()]
     titles = distinct(_title(run, firsts, models) for run in firsts)
-    reached = [run.target for run in all_results if run.cells and is_on_target(run)]
+    reached = [run.target for run in all_results if run.measurements and is_on_target(run)]
     return [
         _decide(title, without_superseded(runs), models, dict(budgets), reached)
         for title, runs in zip(titles, groups.values(), strict=True)
@@ -138,19 +150,19 @@ def decide(all_results: Sequence[Results], budgets: Mapping[str, float]) -> list
 
 
 def model_names(all_results: Sequence[Results]) -> dict[str | None, str]:
-    """By model_id. Checkpoints are mostly all called best.pt, so each goes by its output folder."""
-    firsts = {run.model_id: run.name for run in reversed(all_results)}
-    ids = sorted(dict.fromkeys(run.model_id for run in all_results), key=lambda one: one is None)
+    """By reference_id. Checkpoints are mostly all called best.pt, so each goes by its output folder."""
+    firsts = {run.reference_id: run.name for run in reversed(all_results)}
+    ids = sorted(dict.fromkeys(run.reference_id for run in all_results), key=lambda one: one is None)
     return dict(zip(ids, distinct(firsts[one] for one in ids), strict=True))
 
 
 def _scored_on(run: Results) -> str | None:
-    return run.frames.sha256 if run.frames.labelled else f"{run.model_id} on {run.frames.sha256}"
+    return run.frames.sha256 if run.frames.labelled else f"{run.reference_id} on {run.frames.sha256}"
 
 
-def _median_ms(cell: Cell) -> float:
-    assert cell.latency
-    return cell.latency.total.p50 or geometric_mean(cell.latency.process_medians_ms)
+def _median_ms(measurement: Measurement) -> float:
+    assert measurement.latency
+    return measurement.latency.total.p50 or geometric_mean(measurement.latency.process_medians_ms)
 
 
 def _setting(run: Results, models: Mapping[str | None, str]) -> dict[str, object]:
@@ -161,7 +173,7 @@ def _setting(run: Results, models: Mapping[str | None, str]) -> dict[str, object
         "threads": run.settings.threads,
         "confidence": run.settings.conf,
         "exported for": None if is_on_target(run) or not run.target else run.target.name,
-        "model": None if run.frames.labelled else models.get(run.model_id),
+        "model": None if run.frames.labelled else models.get(run.reference_id),
     }
 
 
@@ -187,24 +199,29 @@ def _decide(
     reached: list[TargetDevice | None],
 ) -> Decision:
     outdated = list(dict.fromkeys(line for run in runs for line in run.outdated))
-    runs = [run for run in runs if run.cells]
+    runs = [run for run in runs if run.measurements]
     unmeasured = next((run.target for run in runs if run.target and run.target not in reached), None)
-    named = dict(zip(distinct(models.get(run.model_id, run.name) for run in runs), runs, strict=True))
+    named = dict(zip(distinct(models.get(run.reference_id, run.name) for run in runs), runs, strict=True))
     options = [
-        Option(f"{name} / {cell.name}" if len(runs) > 1 else cell.name, run, cell, is_off_target=bool(unmeasured))
+        Option(
+            f"{name} / {measurement.name}" if len(runs) > 1 else measurement.name,
+            run,
+            measurement,
+            is_off_target=bool(unmeasured),
+        )
         for name, run in named.items()
-        for cell in run.cells
+        for measurement in run.measurements
     ]
     if unmeasured:
-        options.sort(key=lambda option: (option.cell.is_reference, -round(option.map50, 3)))
+        options.sort(key=lambda option: (option.measurement.is_reference, -round(option.map50, 3)))
         return Decision(title, named, options, budgets, {}, unmeasured, outdated)
     options.sort(key=lambda option: (not option.is_ranked, option.ranking_ms if option.is_ranked else 0))
     for option in options:
-        option.misses += filter(None, (_budget_miss(option.cell, *budget) for budget in budgets.items()))
-    names_accuracy = any(FIGURES[name].group == "accuracy" and FIGURES[name].is_floor for name in budgets)
+        option.misses += filter(None, (_budget_miss(option.measurement, *budget) for budget in budgets.items()))
+    names_accuracy = any(CRITERIA[name].group == "accuracy" and CRITERIA[name].is_floor for name in budgets)
     floors = {} if names_accuracy else _floors([option for option in options if option.qualifies])
     for option in options:
-        values = {name: FIGURES[name].read_scored(option.cell) for name in floors}
+        values = {name: CRITERIA[name].read_scored(option.measurement) for name in floors}
         option.misses += [
             Miss(name, values[name], floor) for name, floor in floors.items() if (values[name] or 0) < floor
         ]
@@ -213,22 +230,24 @@ def _decide(
 
 def _floors(options: list[Option]) -> dict[str, float]:
     """The reference counts too, or an artifact with no rival would be held to its own figures."""
-    scored = [one for option in options for one in (option.cell.scored, option.cell.reference_scored) if one]
+    scored = [
+        one for option in options for one in (option.measurement.scored, option.measurement.reference_scored) if one
+    ]
     best: Accuracy | None = max(scored, key=lambda one: one.map50 or 0, default=None)
     return {name: kept * value for name, kept in ACCURACY_KEPT.items() if (value := getattr(best, name, None))}
 
 
-def _budget_miss(cell: Cell, name: str, budget: float) -> Miss | None:
+def _budget_miss(measurement: Measurement, name: str, budget: float) -> Miss | None:
     """As in the gate, a budget is met only where the whole interval meets it."""
-    figure = FIGURES[name]
-    found = figure.estimate(cell, RISK)
+    criterion = CRITERIA[name]
+    found = criterion.estimate(measurement, RISK)
     if found is None:
-        lower = figure.at_least(cell, RISK)
+        lower = criterion.at_least(measurement, RISK)
         return (
             Miss(name, lower.value, budget, is_bound=True)
             if lower and lower.value > budget
             else Miss(name, None, budget)
         )
-    if max(figure.excess(found.low, budget), figure.excess(found.high, budget)) > 0:
-        return Miss(name, found.value, budget, is_unsure=figure.excess(found.value, budget) <= 0)
+    if max(criterion.excess(found.low, budget), criterion.excess(found.high, budget)) > 0:
+        return Miss(name, found.value, budget, is_unsure=criterion.excess(found.value, budget) <= 0)
     return None

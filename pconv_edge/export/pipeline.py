@@ -2,16 +2,24 @@
 
 from dataclasses import dataclass
 
+from pconv_edge.artifacts.manifest import Manifest
+from pconv_edge.artifacts.model_summary import MODEL_SUMMARY, ModelSummary
+from pconv_edge.artifacts.output_folder import (
+    ExportOutcome,
+    ExportRecord,
+    OutputFolder,
+    readable_manifest,
+    whole_manifest,
+)
+from pconv_edge.artifacts.spec import ArtifactSpec
 from pconv_edge.data.calibration import CalibrationFrames, choose_calibration_frames
 from pconv_edge.data.dataset import Dataset, Sample
 from pconv_edge.errors import InputError, PconvEdgeError
-from pconv_edge.export.formats import Format
+from pconv_edge.export.formats import FORMATS
+from pconv_edge.export.jobs import ArtifactJob, ReferenceJob
 from pconv_edge.export.request import ExportRequest
 from pconv_edge.metrics.budget import describe_miss
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.manifest import Manifest
-from pconv_edge.runtimes.output_folder import ExportOutcome, ExportRecord, OutputFolder, whole_manifest
-from pconv_edge.runtimes.portrait import PORTRAIT, Portrait
 from pconv_edge.runtimes.reference import StoredDetections, with_targets
 from pconv_edge.sharing import Sharing
 from pconv_edge.storage import hash_values
@@ -28,14 +36,15 @@ NO_TARGETS = (
 
 def prepare(request: ExportRequest, dataset: Dataset | None) -> CalibrationFrames | None:
     """Refuse what can be refused before a folder is made, and choose the calibration frames."""
-    formats = [entry for entry, _ in request.artifacts()]
+    formats = [entry for entry, _ in request.pairs()]
     if all(entry.why_missing() for entry in formats):
         raise InputError(f"Cannot export {formats[0].name}: {formats[0].why_missing()}")
-    wants_integers = any(precision in entry.schemes for entry, precision in request.artifacts())
+    precisions = [precision for _, precision in request.pairs()]
+    wants_integers = any(precision.is_integer for precision in precisions)
+    only_integers = all(precision.is_integer for precision in precisions)
     frames = None
-    if request.precisions != ("fp32",):
+    if any(precision.is_reduced for precision in precisions):
         frames = choose_calibration_frames(dataset, request.calib, may_divide=wants_integers)
-    only_integers = all(precision in entry.schemes for entry, precision in request.artifacts())
     if wants_integers and (request.precisions_named or only_integers) and not frames:
         raise InputError(f"Cannot export INT8: {NO_FRAMES}")
     for used in filter(None, (dataset, frames.dataset if frames else None)):
@@ -61,10 +70,12 @@ def export(
     _introduce(reference, request, frames, progress)
     builder = _Builder(request, frames, reference, out, progress)
     outcomes = []
-    for entry, precision in request.artifacts():
-        outcome = builder.artifact(entry, precision)
-        if outcome.reason:
-            progress.note(f"{outcome.artifact}: {outcome.status}: {outcome.reason}")
+    for spec in request.artifacts(reference.spec.input_size):
+        outcome = builder.artifact(spec)
+        if outcome.status == "skipped":
+            progress.note(f"{outcome.artifact}: skipped: {outcome.reason}")
+        elif outcome.status == "failed":  # the reason follows when all have been tried
+            progress.note(f"{outcome.artifact}: failed")
         outcomes.append(outcome)
     record = ExportRecord(outcomes=outcomes, command=request.command, target=request.target)
     record.write(out.export_record, Sharing())
@@ -74,11 +85,8 @@ def export(
 
 def _note_left_over(reference: Manifest, out: OutputFolder, progress: Progress) -> None:
     for folder in out.artifacts(may_be_none=True):
-        if (manifest := whole_manifest(folder)) and manifest.model_id != reference.model_id:
-            progress.note(
-                f"{folder} is left from another checkpoint, size or head ({manifest.source.name}, "
-                f"{manifest.input.describe()}), and is not measured. Export it again, or delete it."
-            )
+        if (manifest := readable_manifest(folder)) and (reason := manifest.why_left_over(reference)):
+            progress.note(f"{folder} is not measured: {reason}. Export it again, or delete it.")
 
 
 def _with_targets(frames: CalibrationFrames, out: OutputFolder) -> list[Sample]:
@@ -103,15 +111,13 @@ def _reference(
     if manifest and manifest.key == request.reference_key():
         if dataset:
             dataset.check_classes(manifest.classes)
-        shows_these = Portrait.read(out.reference / PORTRAIT).key == (dataset.showcase_key if dataset else None)
+        shows_these = ModelSummary.read(out.reference / MODEL_SUMMARY).key == (
+            dataset.showcase_key if dataset else None
+        )
         if shows_these and {sample.sha256 for sample in samples} <= StoredDetections(out.reference).keys():
             return manifest
     progress.update("Loading torch")
-    job = "pconv_edge.export.build_reference:build_reference"
-    built: Manifest = run_isolated(
-        job, request, dataset, samples, out.reference, progress=progress, log=out.log("reference")
-    )
-    return built
+    return run_isolated(ReferenceJob(request, dataset, samples, out.reference), progress, out.log("reference"))
 
 
 def _introduce(
@@ -139,13 +145,13 @@ class _Builder:
     out: OutputFolder
     progress: Progress
 
-    def artifact(self, entry: Format, precision: str) -> ExportOutcome:
+    def artifact(self, spec: ArtifactSpec) -> ExportOutcome:
         """What cannot be made here is skipped, unless the user asked for it by name."""
-        planned, request = self._plan(entry, precision), self.request
-        name, folder = planned.name, self.out.artifact(planned.name)
+        planned, request, entry = self._plan(spec), self.request, FORMATS[spec.format]
+        name, folder = spec.name, self.out.artifact(spec.name)
         if missing := entry.why_missing():
             return ExportOutcome(artifact=name, status="failed" if request.formats else "skipped", reason=missing)
-        if precision in entry.schemes and (reason := self._why_no_integers()):
+        if spec.precision.is_integer and (reason := self._why_no_integers()):
             return ExportOutcome(
                 artifact=name, status="failed" if request.precisions_named else "skipped", reason=reason
             )
@@ -155,19 +161,18 @@ class _Builder:
             self.progress.note(f"{name}: up to date")
         else:
             self.progress.update(f"{name}: loading torch")
-            job = "pconv_edge.export.build_artifact:build_artifact", planned, request.rewrites_for(entry, precision)
-            arguments = self.frames, request.max_drop, self.out.reference, folder
+            passes = request.pass_options_for(spec)
+            job = ArtifactJob(planned, passes, self.frames, request.max_drop, self.out.reference, folder)
             try:
-                manifest = run_isolated(*job, *arguments, progress=self.progress, log=self.out.log(f"export-{name}"))
+                manifest = run_isolated(job, self.progress, self.out.log(f"export-{name}"))
             except PconvEdgeError as error:
                 return ExportOutcome(artifact=name, status="failed", reason=str(error))
-            assert manifest
             check = manifest.verification
             assert check
-            where = f"its source graph in {check.engine}" if manifest.stand_in else f"in {check.engine}"
+            where = f"its source graph in {check.engine}" if manifest.simulation else f"in {check.engine}"
             self.progress.note(f"{name}: verified {where}, {check.statistic} output error {check.error:.1e}")
         _note_precision(manifest, self.progress)
-        if command := request.commands.get(precision) if entry.name == "tensorrt" else None:
+        if command := request.commands.get(spec.precision) if spec.format == "tensorrt" else None:
             self.progress.note(f"  on the board, in this artifact's folder, run: {command}")
         return ExportOutcome(artifact=name, status="ok")
 
@@ -176,29 +181,27 @@ class _Builder:
             return NO_FRAMES
         return None if _with_targets(self.frames, self.out) else NO_TARGETS
 
-    def _plan(self, entry: Format, precision: str) -> Manifest:
-        reference, frames = self.reference, self.frames
-        tuning = (frames.dataset.key, frames.origin, self.request.max_drop) if frames and precision != "fp32" else None
+    def _plan(self, spec: ArtifactSpec) -> Manifest:
+        reference, frames, entry = self.reference, self.frames, FORMATS[spec.format]
+        budget = (frames.dataset.key, frames.origin, self.request.max_drop) if frames and not spec.is_exact else None
         tools = reference.tools | entry.versions()
-        rewrites = self.request.rewrites_for(entry, precision)
         return Manifest(
-            format=entry.name,
-            precision=precision,
+            **spec.model_dump(exclude={"input_size"}),
             source=reference.source,
             classes=reference.classes,
             input=reference.input,
             output=reference.output,
             tools=tools,
-            key=hash_values(reference.key, entry.name, precision, rewrites, tuning, tools),
+            key=hash_values(reference.key, spec, self.request.pass_options_for(spec), budget, tools),
             model_file=entry.model_file,
-            stand_in=entry.source,
+            simulation=entry.source,
         )
 
 
 def _note_precision(manifest: Manifest, progress: Progress) -> None:
     if done := manifest.quantization:
-        raised = f"; layers left in float: {len(done.raised_layers)}" if done.raised_layers else ""
-        progress.note(f"  {done.integer_share:.0%} of its multiply-adds are integer{raised}")
+        in_float = f"; layers kept in float: {len(done.float_layers)}" if done.float_layers else ""
+        progress.note(f"  {done.integer_share:.0%} of its multiply-adds are integer{in_float}")
     if budget := manifest.budget:
         misses = [describe_miss(line.metric, line.loss, line.allowed_loss) for line in budget.lines if not line.held]
         verdict = f"OVER BUDGET: it {', and '.join(misses)}" if misses else "it holds its accuracy budget"

@@ -6,14 +6,15 @@ from pathlib import Path
 import yaml
 
 from pconv_edge import packages
+from pconv_edge.artifacts.output_folder import TargetDevice
+from pconv_edge.artifacts.spec import ArtifactSpec, Precision
 from pconv_edge.data.scale import Scale
 from pconv_edge.data.yaml_file import read_yaml
 from pconv_edge.errors import InputError
 from pconv_edge.export.formats import CAPTURE_MODULES, CPU_FORMATS, FORMATS, Format
-from pconv_edge.export.options import Head, Rewrites
+from pconv_edge.export.passes.options import HeadChoice, PassOptions
 from pconv_edge.metrics.budget import DEFAULT_MAX_DROP
 from pconv_edge.models.files import check_is_checkpoint, source_files
-from pconv_edge.runtimes.output_folder import TargetDevice
 from pconv_edge.storage import hash_file, hash_own_code, hash_values
 
 
@@ -22,9 +23,9 @@ class ExportRequest:
     checkpoint: Path
     size: tuple[int, int] | None = None  # height and width; None for the training size
     formats: tuple[str, ...] | None = None  # None for those for CPUs that can be made here
-    precisions: tuple[str, ...] = ("fp32",)
+    precisions: tuple[Precision, ...] = (Precision.fp32,)
     precisions_named: bool = True  # by the user; if not, one that cannot be made is only skipped
-    commands: dict[str, str] = field(default_factory=dict)  # see Target
+    commands: dict[Precision, str] = field(default_factory=dict)  # see Target
     target: TargetDevice | None = None
     calib: Path | None = None
     max_drop: float = DEFAULT_MAX_DROP
@@ -33,8 +34,8 @@ class ExportRequest:
     scale: Scale | None = None
     nms_free: bool = False
     gray: bool = False
-    rewrites: Rewrites = field(default_factory=Rewrites)
-    command: str | None = None  # as it was typed
+    passes: PassOptions = field(default_factory=PassOptions)
+    command: str | None = None  # the command line that repeats it
 
     def check(self) -> None:
         """Refuse at once what would otherwise fail after torch has loaded."""
@@ -50,24 +51,32 @@ class ExportRequest:
         packages.require("open a checkpoint", packages.why_missing(CAPTURE_MODULES, "export"))
 
     def check_artifacts(self) -> None:
-        unmade = set(self.precisions) - {precision for _, precision in self.artifacts()}
-        if not self.artifacts() or (unmade and self.precisions_named):
+        unmade = set(self.precisions) - {precision for _, precision in self.pairs()}
+        if not self.pairs() or (unmade and self.precisions_named):
             owners = [name for name, entry in FORMATS.items() if min(unmade) in entry.precisions]
             raise InputError(f"Only {', '.join(owners)} can be {min(unmade)}. Change --formats or --precisions.")
 
-    def artifacts(self) -> list[tuple[Format, str]]:
+    def pairs(self) -> list[tuple[Format, Precision]]:
         """Each format in each of the precisions that it has."""
         formats = [FORMATS[name] for name in self.formats or CPU_FORMATS]
         return [
             (entry, precision) for entry in formats for precision in self.precisions if precision in entry.precisions
         ]
 
-    def rewrites_for(self, entry: Format, precision: str = "fp32") -> Rewrites:
-        scheme, head = entry.schemes.get(precision), self.rewrites.head
-        if head is Head.auto and (entry.source or (scheme and scheme.is_for_accelerators)):
-            head = Head.dense
-        without = self.rewrites.without + entry.without + (scheme.without if scheme else ())
-        return Rewrites(reparam=self.rewrites.reparam, head=head, integers=scheme is not None, without=without)
+    def artifacts(self, input_size: tuple[int, int]) -> list[ArtifactSpec]:
+        """The size is known only once the checkpoint is open."""
+        return [
+            ArtifactSpec(format=entry.name, precision=precision, input_size=input_size)
+            for entry, precision in self.pairs()
+        ]
+
+    def pass_options_for(self, spec: ArtifactSpec) -> PassOptions:
+        entry, head = FORMATS[spec.format], self.passes.head
+        scheme = entry.schemes.get(spec.precision)
+        if head is HeadChoice.auto and (entry.source or (scheme and scheme.is_for_accelerators)):
+            head = HeadChoice.dense
+        without = entry.without + (scheme.without if scheme else ())
+        return self.passes.model_copy(update={"head": head, "integers": scheme is not None, "without": without})
 
     def tools(self) -> dict[str, str]:
         return packages.versions(packages.PROJECT, *CAPTURE_MODULES, "ultralytics-opencv-headless")

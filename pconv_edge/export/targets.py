@@ -6,19 +6,20 @@ from importlib.resources import files
 import yaml
 from pydantic import BaseModel, TypeAdapter
 
+from pconv_edge.artifacts.output_folder import TargetDevice
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.errors import InputError
-from pconv_edge.export.options import Head
+from pconv_edge.export.passes.options import HeadChoice
 from pconv_edge.packages import Board
-from pconv_edge.runtimes.output_folder import TargetDevice
 
 
 class Target(BaseModel, extra="forbid"):
     device: TargetDevice
     formats: tuple[str, ...]
-    precisions: tuple[str, ...]
-    head: Head = Head.auto
+    precisions: tuple[Precision, ...]
+    head: HeadChoice = HeadChoice.auto
     board: Board | None = None  # None where the runner cannot run
-    commands: dict[str, str] = {}  # by precision: what builds an artifact's engine there instead
+    commands: dict[Precision, str] = {}  # by precision: what builds an artifact's engine there instead
 
 
 @cache

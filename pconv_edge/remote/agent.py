@@ -119,7 +119,7 @@ def work(job: "dict[str, Any]") -> None:
     python = str(here / "venv" / "bin" / "python")
     try:
         install(python, job["requirements"], job["engines"])
-        command = [python, "-m", "pconv_edge.remote.runner", json.dumps(job["task"])]
+        command = [python, "-m", "pconv_edge.remote.runner", job["task"]]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE)
         send("ended", f"status {done.returncode} {last_line(done.stderr)}".strip())
     except (RefusalError, OSError) as error:

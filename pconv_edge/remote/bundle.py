@@ -14,11 +14,12 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from pconv_edge import packages
+from pconv_edge.artifacts.output_folder import OutputFolder
 from pconv_edge.data.dataset import Dataset
 from pconv_edge.errors import InputError
 from pconv_edge.packages import Board
 from pconv_edge.progress import Progress
-from pconv_edge.remote.parcel import (
+from pconv_edge.remote.payload import (
     Files,
     below,
     content_of,
@@ -27,7 +28,6 @@ from pconv_edge.remote.parcel import (
     output_files,
     runner_files,
 )
-from pconv_edge.runtimes.output_folder import OutputFolder
 from pconv_edge.storage import check_replaceable, has_mark, hash_values, replacing
 
 SCRIPT = """#!/bin/sh

@@ -8,20 +8,20 @@ import shutil
 import subprocess
 import tempfile
 import threading
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from pconv_edge import packages
+from pconv_edge.artifacts.output_folder import LOGS, MEASUREMENTS, OutputFolder
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.data.dataset import Dataset
 from pconv_edge.decisions.gate.comparison import Comparison, GateSettings
 from pconv_edge.errors import InputError, PconvEdgeError
 from pconv_edge.progress import Progress
-from pconv_edge.remote.parcel import (
+from pconv_edge.remote.payload import (
     Files,
     below,
     content_of,
@@ -30,7 +30,7 @@ from pconv_edge.remote.parcel import (
     output_files,
     runner_files,
 )
-from pconv_edge.runtimes.output_folder import OutputFolder
+from pconv_edge.remote.task import Task
 from pconv_edge.storage import hash_values
 
 DEFAULT_FOLDER = ".pconv-edge"
@@ -49,7 +49,7 @@ class Host:
 def bench_on_host(
     host: Host, out: OutputFolder, dataset: Dataset | None, settings: BenchSettings, progress: Progress, fresh: bool
 ) -> Results:
-    task = {"job": "bench", "settings": settings.model_dump_json(), "fresh": fresh}
+    task = Task(bench=settings, fresh=fresh)
     job_folder = f"jobs/{hash_values(str(out.root.resolve()))[:12]}"
     results = Results.model_validate_json(_run(host, *_pack(job_folder, {"out": out}, dataset, task), progress))
     results.over_ssh, results.folder = True, out.root
@@ -66,7 +66,7 @@ def compare_on_host(
     settings: GateSettings,
     progress: Progress,
 ) -> Comparison:
-    task = {"job": "compare", "settings": settings.model_dump_json()}
+    task = Task(compare=settings)
     packed = _pack("jobs/compare", {"baseline": baseline, "candidate": candidate}, dataset, task)
     comparison = Comparison.model_validate_json(_run(host, *packed, progress))
     return comparison.model_copy(update={"baseline": str(baseline.root), "candidate": str(candidate.root)})
@@ -106,7 +106,7 @@ def _run(board: Host, files: Files, job: dict[str, Any], progress: Progress) -> 
 
 
 def _pack(
-    job_folder: str, folders: dict[str, OutputFolder], dataset: Dataset | None, task: Mapping[str, object]
+    job_folder: str, folders: dict[str, OutputFolder], dataset: Dataset | None, task: Task
 ) -> tuple[Files, dict[str, Any]]:
     frames, data = dataset_files(dataset) if dataset else ({}, None)
     files = below("runner", runner_files()) | below(f"{job_folder}/data", frames)
@@ -116,14 +116,15 @@ def _pack(
         outputs, needed = output_files(out)
         files |= below(places[role], outputs)
         engines += needed
+    task = task.model_copy(update={"folders": list(places.values()), "data": data and f"{job_folder}/data/{data}"})
     return files, {
         "files": hashes_of(files),
         "mirrored": ["runner", job_folder],
-        "kept": [f"{place}/{name}" for place in places.values() for name in ("cells", "logs")],
+        "kept": [f"{place}/{name}" for place in places.values() for name in (MEASUREMENTS, LOGS)],
         "environment": packages.NO_TELEMETRY,
         "requirements": packages.requirements(),
         "engines": [{"modules": one.from_pip, "requirements": packages.requirements(one.extra)} for one in engines],
-        "task": {**task, "folders": list(places.values()), "data": data and f"{job_folder}/data/{data}"},
+        "task": task.model_dump_json(),
     }
 
 

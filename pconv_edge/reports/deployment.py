@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pconv_edge import packages
 from pconv_edge.benchmarks.results import Results
-from pconv_edge.reports import markdown
-from pconv_edge.reports.contents import Contents, gather
-from pconv_edge.reports.markdown import escape
-from pconv_edge.reports.spreadsheet import as_csv
+from pconv_edge.reports.content.contents import Contents, gather
+from pconv_edge.reports.render import markdown
+from pconv_edge.reports.render.markdown import escape
+from pconv_edge.reports.render.spreadsheet import as_csv
 from pconv_edge.storage import check_replaceable, has_mark, write_atomically
 
 MODULES = ("jinja2", "matplotlib")
@@ -40,7 +40,7 @@ def write_report(
     with_pictures: bool = True,
 ) -> None:
     check_can_write_report(folder)
-    from pconv_edge.reports.html import as_html
+    from pconv_edge.reports.render.html import as_html
 
     contents = gather([run.to_share(with_pictures) for run in all_results], budgets, false_alarm_rate)
     write_atomically(folder / "report.html", as_html(contents).encode())

@@ -9,12 +9,12 @@ from xml.etree import ElementTree
 from rich.console import Console
 
 from pconv_edge.benchmarks.timing.intervals import RISK
-from pconv_edge.decisions.criteria import FIGURES
+from pconv_edge.decisions.criteria import CRITERIA
 from pconv_edge.decisions.evidence import count_targets
 from pconv_edge.decisions.gate.comparison import Check, Comparison
-from pconv_edge.reports import markdown
-from pconv_edge.reports.tables import ABSENT, Table, printable
-from pconv_edge.reports.terminal import plain, print_table
+from pconv_edge.reports.content.tables import ABSENT, Table, printable
+from pconv_edge.reports.render import markdown
+from pconv_edge.reports.render.terminal import plain, print_table
 from pconv_edge.sharing import Sharing
 from pconv_edge.storage import check_replaceable, has_mark, write_atomically
 from pconv_edge.wording import plural
@@ -76,7 +76,10 @@ def as_markdown(comparison: Comparison) -> str:
 def as_junit(comparison: Comparison) -> bytes:
     checks = comparison.checks
     if all(check.verdict == "not checked" for check in checks):
-        checks = [*checks, Check(cell="gate", title="anything", verdict="inconclusive", reason="nothing was checked")]
+        checks = [
+            *checks,
+            Check(measurement="gate", title="anything", verdict="inconclusive", reason="nothing was checked"),
+        ]
     counts = Counter(check.verdict for check in checks)
     totals = {"failures": counts["fail"], "errors": counts["inconclusive"], "skipped": counts["not checked"]}
     attributes = {"name": "pconv-edge compare", "tests": str(len(checks))} | {k: str(v) for k, v in totals.items()}
@@ -84,10 +87,10 @@ def as_junit(comparison: Comparison) -> bytes:
     suite = ElementTree.SubElement(root, "testsuite", attributes)
     for check in checks:
         name = check.title + " budget" * (check.budget is not None)
-        case = ElementTree.SubElement(suite, "testcase", classname=printable(check.cell), name=name)
+        case = ElementTree.SubElement(suite, "testcase", classname=printable(check.measurement), name=name)
         if tag := JUNIT_TAGS.get(check.verdict):
             ElementTree.SubElement(case, tag, type=check.verdict, message=printable(_why(check)))
-        if check.figure:
+        if check.criterion:
             figures = zip(HEADER[2:], _row(check)[2:], strict=True)
             ElementTree.SubElement(case, "system-out").text = "; ".join(map(": ".join, figures))
     ElementTree.indent(root)
@@ -113,48 +116,48 @@ def _introduction(comparison: Comparison) -> list[str]:
 
 
 def _counted(comparison: Comparison) -> str:
-    cells = (cell for pair in comparison.pairs for cell in (pair.baseline, pair.candidate))
-    cell = next((cell for cell in cells if cell and cell.scored), None)
-    if not (cell and cell.scored):
+    measurements = (measurement for pair in comparison.pairs for measurement in (pair.baseline, pair.candidate))
+    measurement = next((measurement for measurement in measurements if measurement and measurement.scored), None)
+    if not (measurement and measurement.scored):
         return "none were scored"
-    kind = "labelled target" if cell.accuracy else "detection"
-    text = f"{plural(cell.scored.frames, 'frame')} counted, with {plural(count_targets(cell), kind)}"
-    text += "" if cell.accuracy else " in place of labels"
+    kind = "labelled target" if measurement.accuracy else "detection"
+    text = f"{plural(measurement.scored.frames, 'frame')} counted, with {plural(count_targets(measurement), kind)}"
+    text += "" if measurement.accuracy else " in place of labels"
     return f"{text}; {comparison.left_out} more were used to calibrate" if comparison.left_out else text
 
 
 def _tables(comparison: Comparison) -> list[Table]:
     tables = []
     for pair in comparison.pairs:
-        checks = [one for one in comparison.checks if one.cell == pair.name and one.verdict != "not checked"]
+        checks = [one for one in comparison.checks if one.measurement == pair.name and one.verdict != "not checked"]
         caption = ""
         if pair.process_ratios:
             caption = f"Pairs of processes: {len(pair.process_ratios)}. Latency intervals are at {1 - RISK:.0%}."
         if pair.is_new and pair.baseline:
             caption = f"It is new, so its accuracy is compared with that of {pair.baseline.name}."
-        if rows := [_row(check) for check in checks if check.figure]:
+        if rows := [_row(check) for check in checks if check.criterion]:
             tables.append(Table(pair.name, HEADER, rows, caption, text_columns=2))
     return tables
 
 
 def _row(check: Check) -> list[str]:
-    assert check.figure
-    figure, one = FIGURES[check.figure], check.estimate
-    after, ratio = figure.show(check.candidate), ABSENT
+    assert check.criterion
+    criterion, one = CRITERIA[check.criterion], check.estimate
+    after, ratio = criterion.show(check.candidate), ABSENT
     if check.budget is None:
-        limit = f"{'-' if figure.is_floor else '+'}{100 * (check.tolerance or 0):g}%"
+        limit = f"{'-' if criterion.is_floor else '+'}{100 * (check.tolerance or 0):g}%"
         if one:
             ratio = f"{one.value:.3f}" + f" ({one.low:.3f}–{min(one.high, 99):.3f})" * (one.low != one.high)
     else:
-        limit = f"{'≥' if figure.is_floor else '≤'} {check.budget:g}"
+        limit = f"{'≥' if criterion.is_floor else '≤'} {check.budget:g}"
         if one and one.low != one.high:
             ratio = f"({one.low:.3g}–{one.high:.3g})"
     verdict = check.verdict.upper() if check.verdict == "fail" else check.verdict
-    return [check.title, verdict, figure.show(check.baseline), after, ratio, limit]
+    return [check.title, verdict, criterion.show(check.baseline), after, ratio, limit]
 
 
 def _why(check: Check) -> str:
-    if check.reason or not check.figure:
+    if check.reason or not check.criterion:
         return check.reason or ""
     _, _, before, after, ratio, limit = _row(check)
     if check.budget is not None:
@@ -169,9 +172,13 @@ def _reasons(comparison: Comparison) -> list[str]:
         titles: dict[tuple[str, str], list[str]] = {}
         for check in comparison.checks:
             if check.verdict == verdict and (check.reason or verdict != "pass"):
-                titles.setdefault((check.cell, _why(check)), []).extend([check.title] if check.figure else [])
-        cells: dict[str, list[str]] = {}
-        for (cell, why), what in titles.items():
-            cells.setdefault(": ".join(filter(None, ["; ".join(dict.fromkeys(what)), why])), []).append(cell)
-        lines += [f"{verdict.capitalize()} ({', '.join(names)}): {text.rstrip('.')}." for text, names in cells.items()]
+                titles.setdefault((check.measurement, _why(check)), []).extend([check.title] if check.criterion else [])
+        measurements: dict[str, list[str]] = {}
+        for (measurement, why), what in titles.items():
+            measurements.setdefault(": ".join(filter(None, ["; ".join(dict.fromkeys(what)), why])), []).append(
+                measurement
+            )
+        lines += [
+            f"{verdict.capitalize()} ({', '.join(names)}): {text.rstrip('.')}." for text, names in measurements.items()
+        ]
     return lines

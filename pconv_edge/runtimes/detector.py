@@ -13,23 +13,31 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
+from pconv_edge.artifacts.head import HeadKind, LevelOutputs
+from pconv_edge.artifacts.manifest import Manifest, read_manifest
 from pconv_edge.data.detections import Detections
 from pconv_edge.data.frames import Frame
 from pconv_edge.data.scale import Scale
 from pconv_edge.errors import InputError, PconvEdgeError
+from pconv_edge.runtimes.bit_depth import NO_SCALE, DepthCheck
 from pconv_edge.runtimes.box_branch import boxes_at, read_box_branches
-from pconv_edge.runtimes.engines import Tensors, open_engine
-from pconv_edge.runtimes.manifest import Manifest, read_manifest
+from pconv_edge.runtimes.engines import Engine, Tensors, open_engine
 from pconv_edge.runtimes.postprocess import decode
-from pconv_edge.runtimes.preprocess import NO_SCALE, Letterbox, Placement
+from pconv_edge.runtimes.preprocess import Letterbox, Placement
 
 DEFAULT_CONF = 0.25  # Ultralytics' defaults
 DEFAULT_IOU = 0.7
 ZERO_SCORE_LOGIT = -104  # below it, a float32 score is exactly 0
 
 
+RawHead = list[LevelOutputs[NDArray[np.float32]]]  # H×W×C maps
+
+
 class Detector:
-    """Call it with a frame. Threads may share it and then take turns; to run side by side, give each its own."""
+    """Call it with a frame. Threads may share it and then take turns; to run side by side, give each its own.
+
+    It is a context manager, which frees the engine and its memory at the end of the block.
+    """
 
     def __init__(
         self,
@@ -53,12 +61,13 @@ class Detector:
         spec = manifest.input
         if scale is not None:
             spec = spec.model_copy(update={"scale": None if scale.lower() == NO_SCALE else Scale.parse(scale)})
-        self._letterbox = Letterbox(spec, check_depth)
+        self._letterbox = Letterbox(spec)
+        self._depth_check = DepthCheck(spec.scale, manifest.input.scale) if check_depth else None
         self._buffers_lock = threading.Lock()  # the input and the outputs are the same arrays in every call
         self._must_check_shapes = True
         self._must_mention_gray = manifest.input.from_colour_model
         inputs = {manifest.input.name: self._letterbox.tensor}
-        self.engine = open_engine(folder, manifest, inputs, threads or default_threads(), device)
+        self._engine: Engine | None = open_engine(folder, manifest, inputs, threads or default_threads(), device)
         box_branch = manifest.output.box_branch
         self._box_branches = read_box_branches(folder / box_branch) if box_branch else []
 
@@ -92,6 +101,23 @@ class Detector:
         folder = Path(artifact)
         return cls(folder, _checked_manifest(folder), threads, conf, iou, device)
 
+    def __enter__(self) -> "Detector":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free the engine, once a call in another thread has ended."""
+        with self._buffers_lock:
+            self._engine = None
+
+    @property
+    def engine(self) -> Engine:
+        if self._engine is None:
+            raise InputError("This Detector is closed. Use it inside its `with` block, or load it again.")
+        return self._engine
+
     @property
     def class_names(self) -> list[str]:
         return self.manifest.classes
@@ -103,7 +129,7 @@ class Detector:
             return self.postprocess(self.engine.run(), placement)
 
     def preprocess(self, frame: Frame) -> Placement:
-        placement = self._letterbox.fill(frame)
+        placement = self._letterbox.fill(frame, self._depth_check)
         if self._must_mention_gray and frame.shape[2:] in ((3,), (4,)):
             self._must_mention_gray = False
             logging.getLogger("pconv_edge").warning("This artifact was made with --gray: colour frames are converted.")
@@ -112,53 +138,56 @@ class Detector:
     def postprocess(self, outputs: Tensors, placement: Placement) -> Detections:
         if self._must_check_shapes:
             self._check_shapes(outputs)
-        spec = self.manifest.output
-        scores = [spec.as_floats(level.scores, outputs[level.scores][0]) for level in spec.levels]
-        _check_scores(scores, [outputs[level.scores] for level in spec.levels])
-        found = decode(scores, partial(self._boxes_at, outputs), spec, self.conf, self.iou)
+        head = self.manifest.output
+        scores = [head.as_floats(level.scores, outputs[level.scores][0]) for level in head.levels]
+        _check_scores(scores, [outputs[level.scores] for level in head.levels])
+        found = decode(scores, partial(self._boxes_at, outputs), head, self.conf, self.iou)
         if not np.isfinite(found.boxes).all():
             raise PconvEdgeError("the artifact's boxes hold NaN or infinity")
         return replace(found, boxes=placement.to_frame(found.boxes))
 
-    def raw_head(self, frame: Frame) -> list[NDArray[np.float32]]:
-        """Each level's class logits and box values as H×W×C maps, at every cell even if the artifact is sparse."""
+    def raw_head(self, frame: Frame) -> RawHead:
+        """Each level's class logits and box values as H×W×C maps, at every grid cell even if the artifact is sparse."""
         with self._buffers_lock:
             self.preprocess(frame)
             return self._head_maps(self.engine.run())
 
-    def _head_maps(self, outputs: Tensors) -> list[NDArray[np.float32]]:
+    def _head_maps(self, outputs: Tensors) -> RawHead:
         if self._must_check_shapes:
             self._check_shapes(outputs)
-        spec, maps = self.manifest.output, []
-        for index, level in enumerate(spec.levels):
+        head, maps = self.manifest.output, []
+        for index, level in enumerate(head.levels):
             _, height, width, _ = outputs[level.scores].shape
             boxes = self._boxes_at(outputs, index, np.arange(height * width))
-            maps += [spec.as_floats(level.scores, outputs[level.scores][0].copy()), boxes.reshape(height, width, -1)]
+            scores = head.as_floats(level.scores, outputs[level.scores][0].copy())
+            maps.append(LevelOutputs(scores, boxes.reshape(height, width, -1)))
         return maps
 
     def _check_shapes(self, outputs: Tensors) -> None:
         """A wrong stride, class count or number of bins would move or misname boxes without any error."""
-        size, spec = self.manifest.input, self.manifest.output
-        for index, level in enumerate(spec.levels):
+        size, head = self.manifest.input, self.manifest.output
+        for index, level in enumerate(head.levels):
             _, rows, columns, classes = outputs[level.scores].shape
             box_values = outputs[level.boxes].shape[3]
-            if index < len(self._box_branches):
+            if head.kind is HeadKind.raw_sparse:
                 box_values = len(self._box_branches[index][-1].bias)
             if (rows * level.stride, columns * level.stride) != (size.height, size.width):
-                raise _misfit(f"a stride of {level.stride}", f"{rows}×{columns} cells for {size.height}×{size.width}")
+                raise _misfit(
+                    f"a stride of {level.stride}", f"{rows}×{columns} grid cells for {size.height}×{size.width}"
+                )
             if classes != len(self.class_names):
                 raise _misfit(f"{len(self.class_names)} classes", f"scores for {classes}")
-            if box_values != 4 * spec.box_bins:
-                raise _misfit(f"`box_bins` of {spec.box_bins}", f"{box_values} values for a box's four sides")
+            if box_values != 4 * head.box_bins:
+                raise _misfit(f"`box_bins` of {head.box_bins}", f"{box_values} values for a box's four sides")
         self._must_check_shapes = False
 
     def _boxes_at(self, outputs: Tensors, level: int, cells: NDArray[np.intp]) -> NDArray[np.float32]:
-        spec = self.manifest.output
-        name = spec.levels[level].boxes
+        head = self.manifest.output
+        name = head.levels[level].boxes
         values = outputs[name][0]
-        if self._box_branches:
-            return boxes_at(self._box_branches[level], values, cells, partial(spec.as_floats, name))
-        return spec.as_floats(name, values[np.divmod(cells, values.shape[1])])
+        if head.kind is HeadKind.raw_sparse:
+            return boxes_at(self._box_branches[level], values, cells, partial(head.as_floats, name))
+        return head.as_floats(name, values[np.divmod(cells, values.shape[1])])
 
 
 def _checked_manifest(folder: Path) -> Manifest:

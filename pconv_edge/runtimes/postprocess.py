@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from pconv_edge.artifacts.head import Head
 from pconv_edge.data.detections import Detections
-from pconv_edge.runtimes.manifest import OutputSpec
 
 MAX_DETECTIONS = 300  # Ultralytics' limits
 MAX_CANDIDATES = 30_000
@@ -16,29 +16,27 @@ MAX_CANDIDATES = 30_000
 BoxesAt = Callable[[int, NDArray[np.intp]], NDArray[np.float32]]
 
 
-def decode(
-    scores: Sequence[NDArray[np.float32]], boxes_at: BoxesAt, spec: OutputSpec, conf: float, iou: float
-) -> Detections:
+def decode(scores: Sequence[NDArray[np.float32]], boxes_at: BoxesAt, head: Head, conf: float, iou: float) -> Detections:
     """Detections in the pixels of the network's input, from each level's H×W×C class logits."""
     threshold = _logit(conf)
     per_level = [(np.empty((0, 4), np.float32), np.empty(0, np.intp), np.empty(0, np.float32))]
-    for index, (level, logits) in enumerate(zip(spec.levels, scores, strict=True)):
+    for index, (level, logits) in enumerate(zip(head.levels, scores, strict=True)):
         _, width, class_count = logits.shape
         cells, labels = np.divmod(np.flatnonzero(logits > threshold), class_count)
         if not len(cells):
             continue
         logits = logits.reshape(-1, class_count)
-        if not spec.nms_free and class_count > 1:  # only the NMS-free head reports several classes in one cell
+        if not head.nms_free and class_count > 1:  # only the NMS-free head reports several classes in one cell
             cells = np.unique(cells)
             labels = logits[cells].argmax(axis=1)
-        distances = _distances(boxes_at(index, cells), spec.box_bins)
+        distances = _distances(boxes_at(index, cells), head.box_bins)
         centres = np.column_stack([cells % width, cells // width]).astype(np.float32) + 0.5
         corners = np.hstack([centres - distances[:, :2], centres + distances[:, 2:]]) * level.stride
         per_level.append((corners, labels, logits[cells, labels]))
 
     boxes, classes, logits = (np.concatenate(part) for part in zip(*per_level, strict=True))
     best_first = np.argsort(-logits, kind="stable")[:MAX_CANDIDATES]
-    if spec.nms_free:
+    if head.nms_free:
         kept = best_first[:MAX_DETECTIONS]
     else:
         kept = best_first[suppress(boxes[best_first], classes[best_first], iou)]

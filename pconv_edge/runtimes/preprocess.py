@@ -6,16 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pconv_edge.artifacts.manifest import InputSpec
 from pconv_edge.data.frames import Frame
-from pconv_edge.data.scale import NEEDS_SCALE, Scale
 from pconv_edge.errors import InputError
-from pconv_edge.runtimes.manifest import InputSpec
-
-NO_SCALE = "none"
-PASS_COUNTS = (
-    "Pass the camera's counts: cv2.imread drops their low bits unless it is given cv2.IMREAD_UNCHANGED. "
-    f'For uint8 frames that are already scaled as in training, load the Detector with scale="{NO_SCALE}".'
-)
+from pconv_edge.runtimes.bit_depth import DepthCheck
 
 
 @dataclass(frozen=True)
@@ -52,18 +46,17 @@ class Placement:
 class Letterbox:
     """Writes frames into one buffer, which the engine reads. The padding is written only when the size changes."""
 
-    def __init__(self, spec: InputSpec, check_depth: bool = False) -> None:
+    def __init__(self, spec: InputSpec) -> None:
         self.tensor = np.empty(spec.shape, np.uint8)
         self._spec = spec
-        self._checks_depth = check_depth
         self._placement: Placement | None = None
 
-    def fill(self, frame: Frame) -> Placement:
+    def fill(self, frame: Frame, check_depth: DepthCheck | None = None) -> Placement:
         _check(frame)
         if frame.shape[2:] == (4,):
             frame = frame[..., :3]
-        if self._checks_depth:
-            _check_depth(frame, self._spec.scale)
+        if check_depth:
+            check_depth(frame)
         place = Placement.fit(frame.shape[0], frame.shape[1], self._spec)
         if place != self._placement:
             self.tensor.fill(self._spec.padding)
@@ -89,24 +82,3 @@ def _check(frame: object) -> None:
         raise InputError(f"A frame must hold numbers, not {frame.dtype}.")
     if frame.ndim < 2 or frame.shape[2:] not in ((), (1,), (3,), (4,)) or not frame.size:
         raise InputError(f"A frame must be H×W, H×W×3 in BGR order or H×W×4 in BGRA, not of shape {frame.shape}.")
-
-
-def _check_depth(frame: Frame, scale: Scale | None) -> None:
-    """A caller's frame may have lost its depth on the way, and would then look like one without targets."""
-    if scale is None:
-        if frame.dtype != np.uint8:
-            raise InputError(
-                f"The frame is {frame.dtype}, and this Detector takes only uint8, as it has no scale. {NEEDS_SCALE}. "
-                "Detector.load takes the same text as `scale`."
-            )
-    elif frame.dtype == np.uint8:
-        raise InputError(f"The frame is uint8, but the scale {scale.describe()} is for deeper ones. {PASS_COUNTS}")
-    elif scale.method == "fixed" and frame.dtype != np.uint16 and frame.flat[0] <= 255:  # spares most frames a pass
-        lowest, highest = float(frame.min()), float(frame.max())
-        is_fractions = frame.dtype.kind == "f" and highest <= 1 and not (scale.low < 1 and scale.high <= 2)
-        is_8_bit = highest <= 255 < scale.low
-        if lowest >= 0 and highest > 0 and (is_fractions or is_8_bit):
-            raise InputError(
-                f"The frame's values, {lowest:g} to {highest:g}, are not counts for the scale {scale.describe()}. "
-                + PASS_COUNTS
-            )

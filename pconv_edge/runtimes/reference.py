@@ -1,63 +1,44 @@
-"""What the untouched model answered at export, stored so that a machine without torch can measure drift."""
+"""What the trained model answered at export, stored so that a machine without torch can measure drift."""
 
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.data.dataset import Sample
 from pconv_edge.data.detections import Detections
 from pconv_edge.data.frames import Frame
-from pconv_edge.runtimes.detector import DEFAULT_CONF, Detector
-from pconv_edge.runtimes.manifest import OutputSpec
+from pconv_edge.runtimes.detector import DEFAULT_CONF, RawHead
 
 FRAMES, DETECTIONS = "frames.json", "detections.bin"  # how many rows each frame has, and all rows in that order
 ROW = np.dtype([("box", "<f4", 4), ("label", "<i4"), ("score", "<f4")])
 PROBE_PREFIX = "probe-"
 LOWEST_CONF = 0.001  # what mAP needs; any higher threshold is a prefix of these detections
 
-Maps = list[NDArray[np.float32]]  # class logits and box values in turn, as Detector.raw_head gives them
-
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """A frame and the untouched model's raw outputs for it."""
+    """A frame and the trained model's raw outputs for it."""
 
     frame: Frame
-    outputs: Maps
+    outputs: RawHead
 
 
 def write_probe(folder: Path, index: int, probe: Probe) -> None:
-    np.savez(folder / f"{PROBE_PREFIX}{index}.npz", probe.frame, *probe.outputs)
+    np.savez(folder / f"{PROBE_PREFIX}{index}.npz", probe.frame, *chain.from_iterable(probe.outputs))
 
 
-def read_probes(folder: Path, names: Mapping[str, str]) -> list[Probe]:
-    """The probes among the files that a manifest names."""
-    probes = []
-    for name in sorted(name for name in names if name.startswith(PROBE_PREFIX)):
+def read_probes(folder: Path) -> list[Probe]:
+    reference, probes = read_manifest(folder), []
+    for name in sorted(name for name in reference.files if name.startswith(PROBE_PREFIX)):
         with np.load(folder / name) as stored:
             frame, *outputs = stored.values()
-        probes.append(Probe(frame, outputs))
+        probes.append(Probe(frame, reference.output.by_level(outputs)))
     return probes
-
-
-def outputs_on(detector: Detector, probes: list[Probe]) -> Maps:
-    return [output for probe in probes for output in detector.raw_head(probe.frame)]
-
-
-def expected_of(probes: list[Probe]) -> Maps:
-    return [output for probe in probes for output in probe.outputs]
-
-
-def paired(ours: Maps, theirs: Maps, spec: OutputSpec) -> Iterator[tuple[NDArray[np.float32], NDArray[np.float32]]]:
-    """Where an artifact cuts off logits that are far below any threshold, both sides are cut off alike."""
-    for index, (one, other) in enumerate(zip(ours, theirs, strict=True)):
-        floor = spec.lowest_logit if index % 2 == 0 else None
-        yield (one, other) if floor is None else (np.maximum(one, floor), np.maximum(other, floor))
 
 
 def with_targets(samples: list[Sample], by_frame_hash: Mapping[str, Detections]) -> list[Sample]:

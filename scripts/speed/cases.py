@@ -9,18 +9,19 @@ from pathlib import Path
 import numpy as np
 from entrants import ENVIRONMENT, Entrant
 
+from pconv_edge.artifacts.manifest import Manifest, read_manifest
+from pconv_edge.artifacts.output_folder import OutputFolder
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.data.dataset import Dataset
 from pconv_edge.data.detections import Detections
 from pconv_edge.data.frames import read_frame
 from pconv_edge.data.labels.rows import targets_in_pixels
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.passes.options import PassOptions
 from pconv_edge.export.pipeline import export, prepare
 from pconv_edge.export.request import ExportRequest
 from pconv_edge.metrics.accuracy import AccuracyMeter
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import DEFAULT_CONF
-from pconv_edge.runtimes.manifest import Manifest, read_manifest
-from pconv_edge.runtimes.output_folder import OutputFolder
 from pconv_edge.runtimes.reference import LOWEST_CONF
 
 TIMED_FRAMES = 24
@@ -44,10 +45,10 @@ class Case:
     dataset: Dataset
     folder: Path
 
-    def export(self, label: str, rewrites: Rewrites, precision: str = "fp32") -> OutputFolder:
+    def export(self, label: str, passes: PassOptions, precision: Precision = Precision.fp32) -> OutputFolder:
         out = OutputFolder(self.folder / label)
-        request = replace(self.request, rewrites=rewrites, precisions=(precision,))
-        dataset = None if precision == "fp32" else self.dataset
+        request = replace(self.request, passes=passes, precisions=(precision,))
+        dataset = self.dataset if precision.is_reduced else None
         record = export(request, dataset, prepare(request, dataset), out, Progress())
         if record.failed:
             sys.exit(f"Export failed: {record.outcomes}")
@@ -59,7 +60,7 @@ class Case:
         return Entrant("ours", artifact, spec.height, spec.width, colour, "", DEFAULT_CONF, self._timed_frames())
 
     def peer(self, side: str, name: str, like: Manifest, setup: str) -> Entrant:
-        folder, spec = self.folder / f"peer-{like.name}-{like.model_id[:12]}", like.input
+        folder, spec = self.folder / f"peer-{like.name}-{like.reference_id[:12]}", like.input
         record = folder / "exported.txt"
         if not record.exists():
             folder.mkdir(exist_ok=True)

@@ -15,9 +15,9 @@ import psutil
 import runner
 
 from pconv_edge.benchmarks.machine import peak_memory_mb
+from pconv_edge.benchmarks.timing.interleaved import FRAMES_PER_TURN, Schedule, time_interleaved
 from pconv_edge.benchmarks.timing.samples import FrameTime, ProcessTiming
 from pconv_edge.benchmarks.timing.stopwatch import SILENCE_LIMIT_S, Timer
-from pconv_edge.benchmarks.timing.turns import FRAMES_PER_TURN, Schedule, take_turns
 from pconv_edge.data.frames import Frame
 from pconv_edge.packages import NO_TELEMETRY
 from pconv_edge.progress import Progress
@@ -85,7 +85,7 @@ class Record:
         return median(sample for timing in self.timings for sample in timing.samples.total_ms)
 
     def speed_ups_over(self, other: "Record") -> list[float]:
-        """One for each sitting."""
+        """One for each trial."""
         pairs = zip(other.timings, self.timings, strict=True)
         return [(theirs.relative_time or math.nan) / (ours.relative_time or math.nan) for theirs, ours in pairs]
 
@@ -97,9 +97,9 @@ def race(entrants: Mapping[str, Entrant], processes: int, rounds: int) -> dict[s
     records = {name: Record(entrant.run_solo()) for name, entrant in entrants.items()}
     schedule = Schedule(rounds * FRAMES_PER_TURN, math.inf, lead_in_ms=LEAD_IN_MS)
     for _ in range(processes):
-        sitting = take_turns(entrants, schedule, Progress())
-        if sitting.failures:
-            sys.exit(f"An entrant failed: {sitting.failures}")
-        for name, timing in sitting.timings.items():
+        trial = time_interleaved(entrants, schedule, Progress())
+        if trial.failures:
+            sys.exit(f"An entrant failed: {trial.failures}")
+        for name, timing in trial.timings.items():
             records[name].timings.append(timing)
     return records

@@ -14,16 +14,17 @@ import numpy as np
 from cases import Case
 from entrants import Record, race
 
+from pconv_edge.api.parsing import parse_size
+from pconv_edge.artifacts.manifest import read_manifest
+from pconv_edge.artifacts.output_folder import OutputFolder
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.benchmarks.machine import describe_machine
-from pconv_edge.cli.options import parse_size
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.export.formats import CPU_FORMATS
-from pconv_edge.export.options import Head, Reparam, Rewrites
+from pconv_edge.export.passes.options import HeadChoice, PassOptions, Reparam
 from pconv_edge.export.request import ExportRequest
 from pconv_edge.metrics.accuracy import METRIC_TITLES
 from pconv_edge.metrics.budget import allowed_drops
-from pconv_edge.runtimes.manifest import read_manifest
-from pconv_edge.runtimes.output_folder import OutputFolder
 
 STEPS = {
     "fold masks and BatchNorm": ("fold_masks", "fold_batchnorm"),
@@ -37,7 +38,7 @@ STEPS = {
 
 
 def against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
-    outs = [case.export("default", Rewrites()) for case in cases]
+    outs = [case.export("default", PassOptions()) for case in cases]
     header = "Peer, ms", "Ours, ms", "Speed-up", "Range", "Peak MB, peer / ours", "Start, s, peer / ours", "Detections"
     print_header("Model", "Engine", *header)
     speed_ups, remarks, agreed = [], [], True
@@ -54,7 +55,7 @@ def against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
             print_row(
                 case.folder.name,
                 name,
-                *timing_cells(ours, peer),
+                *timing_columns(ours, peer),
                 f"{peer.solo.peak_mb:.0f} / {ours.solo.peak_mb:.0f}",
                 f"{peer.solo.start_s:.2f} / {ours.solo.start_s:.2f}",
                 f"{different} DIFFER" if different else f"all {sum(map(len, peer.solo.detections))} agree",
@@ -69,7 +70,7 @@ def against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
 
 
 def int8_against_peer(cases: list[Case], options: argparse.Namespace) -> None:
-    outs = [case.export("int8", Rewrites(), "int8") for case in cases]
+    outs = [case.export("int8", PassOptions(), Precision.int8) for case in cases]
     kept = [f"{METRIC_TITLES[metric]}, peer / ours" for metric in allowed_drops(0)]
     print_header("Model", "Engine", "Peer, ms", "Ours, ms", "Speed-up", "Range", *kept, "Integer")
     speed_ups = []
@@ -87,20 +88,24 @@ def int8_against_peer(cases: list[Case], options: argparse.Namespace) -> None:
             speed_ups.append(ours.speed_up_over(peer))
             shares = [" / ".join(f"{one[m] / reference[m]:.1%}" for one in scored) for m in allowed_drops(0)]
             print_row(
-                case.folder.name, name, *timing_cells(ours, peer), *shares, f"{manifest.quantization.integer_share:.0%}"
+                case.folder.name,
+                name,
+                *timing_columns(ours, peer),
+                *shares,
+                f"{manifest.quantization.integer_share:.0%}",
             )
     print(f"\nGeometric mean: {geometric_mean(speed_ups):.2f}×")
 
 
-def timing_cells(ours: Record, peer: Record) -> list[str]:
+def timing_columns(ours: Record, peer: Record) -> list[str]:
     each = ours.speed_ups_over(peer)
     speed_up = f"{ours.speed_up_over(peer):.2f}×"
     return [f"{peer.median_ms:.1f}", f"{ours.median_ms:.1f}", speed_up, f"{min(each):.2f}–{max(each):.2f}"]
 
 
 def against_ourselves(case: Case, options: argparse.Namespace) -> bool:
-    final = case.export("default", Rewrites())
-    variants = {"never": Rewrites(reparam=Reparam.never), "always": Rewrites(reparam=Reparam.always)}
+    final = case.export("default", PassOptions())
+    variants = {"never": PassOptions(reparam=Reparam.never), "always": PassOptions(reparam=Reparam.always)}
     if options.mode == "steps":
         variants = cumulative_steps(final)
     for label in variants:
@@ -121,15 +126,15 @@ def against_ourselves(case: Case, options: argparse.Namespace) -> bool:
     return agreed
 
 
-def cumulative_steps(final: OutputFolder) -> dict[str, Rewrites]:
+def cumulative_steps(final: OutputFolder) -> dict[str, PassOptions]:
     """From no rewrite to all but the sparse head, leaving out the steps that find nothing in this model."""
     used = {record.name for folder in final.artifacts() for record in read_manifest(folder).passes if record.rewrites}
     remaining = [name for names in STEPS.values() for name in names]
-    variants = {"as captured": Rewrites(head=Head.dense, without=tuple(remaining))}
+    variants = {"as captured": PassOptions(head=HeadChoice.dense, skipped=tuple(remaining))}
     for label, names in STEPS.items():
         remaining = [name for name in remaining if name not in names]
         if used.intersection(names):
-            variants[f"+ {label}"] = Rewrites(head=Head.dense, without=tuple(remaining))
+            variants[f"+ {label}"] = PassOptions(head=HeadChoice.dense, skipped=tuple(remaining))
     return variants
 
 
@@ -148,8 +153,8 @@ def print_header(*titles: str) -> None:
     print(f"\n| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
 
 
-def print_row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
+def print_row(*columns: str) -> None:
+    print(f"| {' | '.join(columns)} |", flush=True)
 
 
 def main() -> None:

@@ -4,21 +4,21 @@ import shutil
 
 import pytest
 
-from pconv_edge.benchmarks.evaluation import Drift
+from pconv_edge.artifacts.manifest import MANIFEST, read_manifest
+from pconv_edge.artifacts.output_folder import OutputFolder
+from pconv_edge.artifacts.precision import Budget, BudgetLine
+from pconv_edge.benchmarks.accuracy.evaluation import Drift
 from pconv_edge.benchmarks.pipeline import bench
-from pconv_edge.benchmarks.plan import find_cells
+from pconv_edge.benchmarks.plan import find_measurements
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.data.dataset import load_dataset
-from pconv_edge.decisions.gate.comparison import pair_cells
+from pconv_edge.decisions.gate.comparison import pair_measurements
 from pconv_edge.decisions.precision_flags import flag_precisions
 from pconv_edge.decisions.speed import are_identical
 from pconv_edge.errors import InputError
 from pconv_edge.metrics.changes import Change
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.manifest import MANIFEST, read_manifest
-from pconv_edge.runtimes.output_folder import OutputFolder
-from pconv_edge.runtimes.reduction import Budget, BudgetLine
 from pconv_edge.storage import hash_file
 from tests.support import write_spot_artifact
 
@@ -28,35 +28,35 @@ def measure(artifact, data=None, fresh=False, **changes):
     return bench(OutputFolder(artifact.parents[1]), data and load_dataset(data), settings, Progress(), fresh)
 
 
-def test_a_cell_has_its_samples_accuracy_and_engine(spot_artifact, spot_dataset, tmp_path):
+def test_a_measurement_has_its_samples_accuracy_and_engine(spot_artifact, spot_dataset, tmp_path):
     results = measure(spot_artifact, spot_dataset, processes=2, samples=70)
-    [cell] = results.cells
-    assert [len(process.samples.total_ms) for process in cell.latency.processes] == [35, 35]
-    assert cell.latency.total.p50 <= cell.latency.total.p90
-    assert cell.latency.total.p99 is None
-    assert 20 < cell.latency.peak_memory_mb < 300  # the worker's own, not that of this process with torch in it
-    assert (cell.accuracy.detection_probability, cell.accuracy.false_alarms_per_frame) == (0.5, 1 / 3)
-    assert (cell.engine.name, cell.engine.threads, cell.drift) == ("onnxruntime", 1, None)
+    [measurement] = results.measurements
+    assert [len(process.samples.total_ms) for process in measurement.latency.processes] == [35, 35]
+    assert measurement.latency.total.p50 <= measurement.latency.total.p90
+    assert measurement.latency.total.p99 is None
+    assert 20 < measurement.latency.peak_memory_mb < 300  # the worker's own, not that of this process with torch in it
+    assert (measurement.accuracy.detection_probability, measurement.accuracy.false_alarms_per_frame) == (0.5, 1 / 3)
+    assert (measurement.engine.name, measurement.engine.threads, measurement.drift) == ("onnxruntime", 1, None)
     results.write(tmp_path / "results.json")
     assert Results.read(tmp_path / "results.json").model_dump() == results.model_dump()
 
 
 def test_finished_work_is_reused_only_for_the_same_inputs(spot_artifact, spot_dataset):
-    def cell(**options):
-        return measure(spot_artifact, spot_dataset, **options).cells[0]
+    def measurement(**options):
+        return measure(spot_artifact, spot_dataset, **options).measurements[0]
 
-    first, second = cell(), cell()
+    first, second = measurement(), measurement()
     assert (first.reused, second.reused, second.latency) == (False, True, first.latency)
-    assert not cell(fresh=True).reused
-    assert not cell(threads=2).reused
+    assert not measurement(fresh=True).reused
+    assert not measurement(threads=2).reused
     (spot_dataset.parent / "labels" / "val" / "missed.txt").unlink()
-    assert cell().accuracy.detection_probability == 1
+    assert measurement().accuracy.detection_probability == 1
 
 
 def test_timings_are_reused_only_with_all_that_took_turns(spot_artifact):
     measure(spot_artifact)
     add_int8(spot_artifact)
-    old, new = measure(spot_artifact).cells
+    old, new = measure(spot_artifact).measurements
     assert (old.reused, old.latency.relative_times.keys()) == (False, new.latency.relative_times.keys())
 
 
@@ -65,9 +65,12 @@ def test_two_delegates_of_one_file_name_are_two_devices(tmp_path):
     for name in "ab":
         (tmp_path / name).mkdir()
         (tmp_path / name / "libnpu.so").write_text(name)
-    one, other = (cell for _, cell in find_cells(OutputFolder(tmp_path), tuple(map(str, tmp_path.glob("?/*.so")))))
+    one, other = (
+        measurement
+        for _, measurement in find_measurements(OutputFolder(tmp_path), tuple(map(str, tmp_path.glob("?/*.so"))))
+    )
     assert (one.name != other.name, are_identical(one, other)) == (True, False)
-    assert [pair.candidate for pair in pair_cells([one, other], [other, one])] == [one, other]
+    assert [pair.candidate for pair in pair_measurements([one, other], [other, one])] == [one, other]
 
 
 def test_broken_artifacts_fail_alone(spot_artifact):
@@ -78,14 +81,14 @@ def test_broken_artifacts_fail_alone(spot_artifact):
     read_manifest(broken).model_copy(update={"files": files}).write(broken / MANIFEST)
 
     results = measure(spot_artifact)
-    altered, whole, unloadable = results.cells
+    altered, whole, unloadable = results.measurements
     assert (altered.status, whole.status, unloadable.status) == ("failed", "ok", "failed")
     assert "hash" in altered.reason
     assert "Cannot load" in unloadable.reason
     assert results.failed
 
 
-def test_a_bad_frame_is_the_inputs_fault_not_the_cells(spot_artifact, spot_dataset):
+def test_a_bad_frame_is_the_inputs_fault_not_the_measurements(spot_artifact, spot_dataset):
     (spot_dataset.parent / "images" / "val" / "found.png").write_bytes(b"broken")
     with pytest.raises(InputError, match=r"found\.png"):
         measure(spot_artifact, spot_dataset)
@@ -100,11 +103,11 @@ def test_a_bad_frame_is_the_inputs_fault_not_the_cells(spot_artifact, spot_datas
         (0, -200, r"all zero on .*alarm\.png"),
     ],
 )
-def test_broken_scores_fail_the_cell_and_name_the_frame(tmp_path, spot_dataset, gain, offset, reason):
+def test_broken_scores_fail_the_measurement_and_name_the_frame(tmp_path, spot_dataset, gain, offset, reason):
     artifact = write_spot_artifact(tmp_path / "artifacts" / "onnx-fp32", gain=gain, offset=offset)
-    [cell] = measure(artifact, spot_dataset).cells
-    assert cell.status == "failed"
-    assert re.search(reason, cell.reason)
+    [measurement] = measure(artifact, spot_dataset).measurements
+    assert measurement.status == "failed"
+    assert re.search(reason, measurement.reason)
 
 
 def add_int8(spot_artifact, calibrated_on=(), loss=0.0):
@@ -118,7 +121,7 @@ def test_no_artifact_is_scored_on_calibration_frames(spot_artifact, spot_dataset
     add_int8(spot_artifact, [spot_dataset.parent / "images" / "val" / "missed.png"])
     results = measure(spot_artifact, spot_dataset)
     assert (results.frames.count, results.frames.left_out) == (2, 1)
-    assert [cell.accuracy.detection_probability for cell in results.cells] == [1, 1]
+    assert [measurement.accuracy.detection_probability for measurement in results.measurements] == [1, 1]
 
 
 def test_calibration_frames_alone_are_refused(spot_artifact, spot_dataset):
@@ -130,7 +133,7 @@ def test_calibration_frames_alone_are_refused(spot_artifact, spot_dataset):
 def test_marks_for_costing_too_much_and_for_gaining_nothing(spot_artifact):
     add_int8(spot_artifact, loss=0.05)
     flag_precisions(results := measure(spot_artifact, processes=4))
-    fp32, int8 = results.cells
+    fp32, int8 = results.measurements
     assert int8.over_budget == ["loses 5.0% of its mAP50 (1.0% allowed) on the calibration frames"]
     assert (fp32.over_budget, fp32.no_faster_than_fp32) == ([], None)
 

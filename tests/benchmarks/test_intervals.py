@@ -76,10 +76,10 @@ def test_these_timings_fool_a_plain_threshold():
     assert np.mean(means[:, 1] / means[:, 0] > LIMIT) > 0.2
 
 
-@pytest.mark.parametrize("cells", [1, 6])
-def test_looking_after_every_pair_and_at_many_cells_keeps_the_risk(cells):
+@pytest.mark.parametrize("measurements", [1, 6])
+def test_looking_after_every_pair_and_at_many_measurements_keeps_the_risk(measurements):
     """At the limit itself, any verdict is a wrong one."""
-    logs = np.random.default_rng(0).normal(0, 0.05, (3000, cells, MOST_PAIRS))
+    logs = np.random.default_rng(0).normal(0, 0.05, (3000, measurements, MOST_PAIRS))
 
     def wrong(risk):
         verdicts = []
@@ -94,7 +94,7 @@ def test_looking_after_every_pair_and_at_many_cells_keeps_the_risk(cells):
             verdicts.append((np.abs(kept.mean(axis=2)) > margin).any(axis=1))
         return np.any(verdicts, axis=0).mean()
 
-    assert wrong(RISK / cells / LOOKS) <= RISK < wrong(RISK) / 5
+    assert wrong(RISK / measurements / LOOKS) <= RISK < wrong(RISK) / 5
 
 
 def test_the_trimmed_interval_is_scipys_and_a_few_wild_pairs_do_not_widen_it():

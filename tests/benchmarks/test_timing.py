@@ -8,10 +8,10 @@ import psutil
 import pytest
 
 from pconv_edge.benchmarks.timing import turns
+from pconv_edge.benchmarks.timing.interleaved import LEAST_FRAMES, Schedule, time_interleaved
 from pconv_edge.benchmarks.timing.latency import Latency, Percentiles
 from pconv_edge.benchmarks.timing.samples import FrameTime, ProcessTiming, Samples
 from pconv_edge.benchmarks.timing.stopwatch import Turn, serve_turns, time_frame
-from pconv_edge.benchmarks.timing.turns import LEAST_FRAMES, Schedule, take_turns
 from pconv_edge.progress import Progress
 from tests.benchmarks.scripted import Scripted
 
@@ -48,26 +48,26 @@ class OnFakeClock:
 def test_load_first_frame_and_lead_in_stay_out_of_the_samples():
     fake = OnFakeClock()
     worker = serve_turns(fake, Progress(), lambda: fake.now)
-    assert next(worker) == (300, 100)
-    assert worker.send(Turn(0, 2, lead_in_ms=500)) == (10, [FrameTime(1, 7, 2)] * 2)
-    assert worker.send(Turn(2, 1, lead_in_ms=0)) == (1, [FrameTime(1, 7, 2)])
+    assert next(worker) == ([FrameTime(1, 97, 2)], 0, 300)
+    assert worker.send(Turn(0, 2, lead_in_ms=500)) == ([FrameTime(1, 7, 2)] * 2, 10, 300)
+    assert worker.send(Turn(2, 1, lead_in_ms=0)) == ([FrameTime(1, 7, 2)], 1, 300)
 
 
-def sitting(tmp_path, frames=30, seconds=99, **milliseconds):
+def trial(tmp_path, frames=30, seconds=99, **milliseconds):
     entrants = {name: Scripted(ms, tmp_path / "frames") for name, ms in milliseconds.items()}
-    return take_turns(entrants, Schedule(frames, seconds, warm_up_ms=0, lead_in_ms=0), Progress())
+    return time_interleaved(entrants, Schedule(frames, seconds, warm_up_ms=0, lead_in_ms=0), Progress())
 
 
 def test_a_machine_that_slows_down_does_not_change_the_ratios(tmp_path):
-    timings = sitting(tmp_path, a=10, b=11.5, c=10).timings
+    timings = trial(tmp_path, a=10, b=11.5, c=10).timings
     assert Latency.of([timings["a"]]).machine_unsteady
     assert [one.relative_time for one in timings.values()] == pytest.approx([1, 1.15, 1], rel=0.02)
-    assert len({one.sitting for one in timings.values()}) == 1
+    assert len({one.trial for one in timings.values()}) == 1
 
 
 def test_processes_that_do_not_fit_in_memory_are_compared_through_the_anchor(tmp_path, monkeypatch):
     monkeypatch.setattr(turns, "MOST_MEMORY_MB", 1)
-    timings = sitting(tmp_path, a=20, b=10, c=30, d=40).timings
+    timings = trial(tmp_path, a=20, b=10, c=30, d=40).timings
     assert [one.relative_time / timings["b"].relative_time for one in timings.values()] == pytest.approx(
         [2, 1, 3, 4], rel=0.03
     )
@@ -76,7 +76,7 @@ def test_processes_that_do_not_fit_in_memory_are_compared_through_the_anchor(tmp
 
 
 def test_the_time_limit_ends_each_one_but_leaves_a_minimum_and_a_crash_fails_alone(tmp_path):
-    done = sitting(tmp_path, frames=40, seconds=5, fast=1, slow=5000, crashing=-1)
+    done = trial(tmp_path, frames=40, seconds=5, fast=1, slow=5000, crashing=-1)
     assert [len(one.samples.total_ms) for one in done.timings.values()] == [40, LEAST_FRAMES + 2]
     assert "died" in str(done.failures["crashing"])
 
@@ -89,7 +89,7 @@ def test_power_is_read_while_each_runs_alone(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     entrants = {name: Scripted(20, tmp_path / "frames", really_waits=True) for name in "ab"}
     for reads_power in False, True:
-        timings = take_turns(entrants, Schedule(21, 9, 0, 0, reads_power), Progress()).timings
+        timings = time_interleaved(entrants, Schedule(21, 9, 0, 0, reads_power), Progress()).timings
         assert [Latency.of([one]).telemetry.watts for one in timings.values()] == [
             {"board": 9} if reads_power else {}
         ] * 2

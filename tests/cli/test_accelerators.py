@@ -7,8 +7,8 @@ import onnx
 import pytest
 from ai_edge_litert.interpreter import Interpreter
 
+from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.benchmarks.results import Results
-from pconv_edge.runtimes.manifest import read_manifest
 from tests.support import BRIEF, FIXTURES, ROOT, cli, needs_fixtures
 
 pytestmark = [needs_fixtures, pytest.mark.slow]
@@ -79,9 +79,18 @@ def test_rknns_simulator_reports_drift(case, tmp_path_factory):
     env = {"XDG_CACHE_HOME": str(tmp_path_factory.getbasetemp() / "cache")}
     cli("setup-rknn", env=env)
     done = cli("run", *arguments, "--target", "rk3588", *BRIEF, env=env)
-    [cell] = [cell for cell in Results.read(folder / "results.json").cells if cell.artifact == "rknn-int8"]
-    assert (cell.status, cell.simulated, cell.engine.name, cell.latency) == ("skipped", True, "rknn simulator", None)
-    assert cell.drift.output_error.mean > 0
-    assert cell.drift.metric_changes["map50"].loss < 0.1
+    [measurement] = [
+        measurement
+        for measurement in Results.read(folder / "results.json").measurements
+        if measurement.artifact == "rknn-int8"
+    ]
+    assert (measurement.status, measurement.simulated, measurement.engine.name, measurement.latency) == (
+        "skipped",
+        True,
+        "rknn simulator",
+        None,
+    )
+    assert measurement.drift.output_error.mean > 0
+    assert measurement.drift.metric_changes["map50"].loss < 0.1
     assert (folder / "artifacts" / "rknn-int8" / "model.rknn").stat().st_size > 1e6
     assert "rknn-int8 (sim.) was only simulated" in done.stdout

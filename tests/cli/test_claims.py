@@ -9,10 +9,10 @@ import onnx
 import pytest
 import torch
 
+from pconv_edge.artifacts.manifest import MANIFEST, InputSpec, read_manifest
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import find_images, read_frame, write_png
 from pconv_edge.data.scale import Scale
-from pconv_edge.runtimes.manifest import MANIFEST, InputSpec, read_manifest
 from pconv_edge.storage import hash_file
 from tests.support import BRIEF, WORSE, cli, write_sky, write_spot_artifact
 
@@ -133,7 +133,7 @@ def test_results_hold_neither_paths_nor_pixels_and_the_report_can_do_without(two
     for path in out / "results.json", *two.glob("gate/*"):
         assert not any(part in path.read_text() for part in (private, "iVBOR"))
     assert not any(private in path.read_text() for path in out.glob("report.*"))
-    assert Results.load(out / "results.json").portrait.png.startswith("iVBOR")
+    assert Results.load(out / "results.json").model_summary.png.startswith("iVBOR")
 
     def has_pictures(*options):
         cli("report", out, "--out", out, *options)

@@ -5,12 +5,12 @@ from pathlib import Path
 import cv2
 import pytest
 
-from pconv_edge.cli.options import parse_size, with_artifacts
-from pconv_edge.cli.run import folder_names
+from pconv_edge.api.parsing import parse_size
+from pconv_edge.api.requests import export_request
+from pconv_edge.api.running import folder_names
 from pconv_edge.data.frames import read_frame
 from pconv_edge.errors import InputError
-from pconv_edge.export.options import Head
-from pconv_edge.export.request import ExportRequest
+from pconv_edge.export.passes.options import HeadChoice
 from pconv_edge.export.targets import targets
 from pconv_edge.models import DEMO_CHECKPOINT
 from tests.support import BRIEF, cli, spot_frame
@@ -130,18 +130,18 @@ def test_inspect_shows_masks_passes_and_cost():
     assert "masked 5×5, 5 live taps within 3×3" in text
     assert "· ■ ■ ■ ·" in text
     assert re.search(r"fold_masks +4", text)
-    # A 5×5 from 1 to 8 channels on 128×128 cells; cropped and with its columns paired, 3×2 on 2 channels.
+    # A 5×5 from 1 to 8 channels on 128×128 grid cells; cropped and with its columns paired, 3×2 on 2 channels.
     assert re.search(r"layer 0 +224 +104 +6\.6 +3\.1", text)
 
 
 @pytest.mark.parametrize("name", targets())
 def test_every_preset_makes_all_that_it_names_and_only_cpus_get_a_sparse_head(name):
-    request = with_artifacts(ExportRequest(DEMO_CHECKPOINT), target=name)
-    assert len(request.artifacts()) == len(targets()[name].formats) * len(targets()[name].precisions)
-    heads = {request.rewrites_for(*artifact).head for artifact in request.artifacts()}
-    assert heads == {Head.auto if name in ("raspberry-pi", "x86") else Head.dense}
+    request = export_request(DEMO_CHECKPOINT, {"target": name}, "")
+    assert len(request.pairs()) == len(targets()[name].formats) * len(targets()[name].precisions)
+    heads = {request.pass_options_for(spec).head for spec in request.artifacts((64, 64))}
+    assert heads == {HeadChoice.auto if name in ("raspberry-pi", "x86") else HeadChoice.dense}
 
 
 def test_an_option_comes_before_its_preset():
-    request = with_artifacts(ExportRequest(DEMO_CHECKPOINT), "onnx", "fp32", target="jetson-jp6")
-    assert [(entry.name, precision) for entry, precision in request.artifacts()] == [("onnx", "fp32")]
+    request = export_request(DEMO_CHECKPOINT, {"formats": "onnx", "precisions": "fp32", "target": "jetson-jp6"}, "")
+    assert [spec.name for spec in request.artifacts((64, 64))] == ["onnx-fp32"]

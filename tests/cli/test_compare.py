@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
+from pconv_edge.artifacts.output_folder import ExportRecord
+from pconv_edge.artifacts.precision import Budget
 from pconv_edge.data.frames import find_images, read_frame, write_png
 from pconv_edge.decisions.gate.comparison import Comparison
-from pconv_edge.runtimes.output_folder import ExportRecord
-from pconv_edge.runtimes.reduction import Budget
 from pconv_edge.storage import hash_file
 from tests.support import BRIEF, ROOT, WORSE, cli, spot_frame, wait_for, write_sky, write_spot_artifact
 

@@ -1,7 +1,7 @@
 import pytest
 
+from pconv_edge.api.config import budgets_from, read_config, tolerances_from
 from pconv_edge.benchmarks.results import Results
-from pconv_edge.cli.config import budgets_from, read_config, tolerances_from
 from pconv_edge.errors import InputError
 from tests.support import ROOT, cli, write_sky
 

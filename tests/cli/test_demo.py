@@ -8,12 +8,12 @@ import pytest
 import torch
 
 from pconv_edge import Detector, PconvEdgeError
+from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import from_base64
-from pconv_edge.export.verify import verify
 from pconv_edge.models import DEMO_CHECKPOINT
-from pconv_edge.runtimes.manifest import read_manifest
 from pconv_edge.runtimes.reference import read_probes
+from pconv_edge.runtimes.verification import verify
 from pconv_edge.storage import hash_file
 from tests.browser import needs_chromium, opened
 from tests.graphs import assert_clean_data_path
@@ -22,20 +22,20 @@ from tests.support import BRIEF, FORMATS, FP32, ROOT, cli
 pytestmark = pytest.mark.pipeline
 
 
-def cells(folder):
-    return {cell.artifact: cell for cell in Results.read(folder / "results.json").cells}
+def measurements(folder):
+    return {measurement.artifact: measurement for measurement in Results.read(folder / "results.json").measurements}
 
 
 def test_demo_finds_unseen_targets_with_every_artifact(demo):
     _, folder = demo
-    measured = cells(folder)
+    measured = measurements(folder)
     assert list(measured) == ["onnx-fp32", "openvino-fp32", "tflite-fp32", "reference"]
-    for cell in measured.values():
-        assert (cell.status, cell.engine.precision) == ("ok", "fp32")
-        assert cell.accuracy.map50 >= 0.8
-        assert (cell.drift.detections.lost, cell.drift.detections.gained) == (0, 0)
-        assert cell.drift.detections.box_shift_px.max < 0.01
-        assert abs(cell.drift.metric_changes["map50"].change) < 1e-3
+    for measurement in measured.values():
+        assert (measurement.status, measurement.engine.precision) == ("ok", "fp32")
+        assert measurement.accuracy.map50 >= 0.8
+        assert (measurement.drift.detections.lost, measurement.drift.detections.gained) == (0, 0)
+        assert measurement.drift.detections.box_shift_px.max < 0.01
+        assert abs(measurement.drift.metric_changes["map50"].change) < 1e-3
     assert "Drift from the reference" in (folder / "report.html").read_text()
     assert_clean_data_path(folder / "artifacts")
 
@@ -59,10 +59,10 @@ def test_the_report_opens_with_the_decision_and_shows_the_model(demo):
 
 
 def test_the_heads_heat_map_is_hottest_on_a_target(demo):
-    portrait = Results.load(demo[1] / "results.json").portrait
-    heat = from_base64(portrait.heat_maps[-1].png)[1:-1, 1:-1]
+    model_summary = Results.load(demo[1] / "results.json").model_summary
+    heat = from_base64(model_summary.heat_maps[-1].png)[1:-1, 1:-1]
     peak = (np.array(np.unravel_index(heat.argmax(), heat.shape))[::-1] + 1.5) / (len(heat) + 2)
-    centres = np.reshape(portrait.targets, (-1, 2, 2)).mean(axis=1)
+    centres = np.reshape(model_summary.targets, (-1, 2, 2)).mean(axis=1)
     assert np.abs(centres - peak).max(axis=1).min() < 2 / len(heat)
 
 
@@ -108,7 +108,7 @@ def test_a_changed_checkpoint_is_never_served_from_an_earlier_run(demo_copy, tmp
     torch.save(content, tmp_path / "demo.pt")
     data = demo_copy / "scenes" / "scenes.yaml"
     cli("run", tmp_path / "demo.pt", "--out", demo_copy, "--formats", "onnx", "--data", data, *BRIEF)
-    measured = cells(demo_copy)
+    measured = measurements(demo_copy)
     assert measured["onnx-fp32"].accuracy.detection_probability == 0
     assert (measured["onnx-int8"].status, "finds no target" in measured["onnx-int8"].reason) == ("skipped", True)
     assert measured["tflite-fp32"].status == "skipped"
@@ -121,7 +121,7 @@ def test_one_failing_format_does_not_stop_the_others(demo_copy, tmp_path):
         shutil.rmtree(demo_copy / "artifacts" / name)
     arguments = "run", DEMO_CHECKPOINT, "--out", demo_copy, "--formats", "tflite,onnx", *BRIEF
     done = cli(*arguments, expect=1, env={"PYTHONPATH": str(tmp_path)})
-    measured = cells(demo_copy)
+    measured = measurements(demo_copy)
     assert (measured["tflite-fp32"].status, measured["onnx-fp32"].status) == ("failed", "ok")
     assert "tflite-fp32 failed: in export, its process died" in done.stdout
     assert "tflite-fp32 failed" in (demo_copy / "report.html").read_text()
@@ -133,7 +133,7 @@ def test_drift_needs_neither_torch_nor_labels_and_skips_unknown_frames(demo_copy
     for index in range(5):
         shutil.copy(demo_copy / "scenes" / "images" / "test" / f"scene-000{index}.png", frames / f"renamed{index}.png")
     done = cli("bench", demo_copy, "--data", frames, *BRIEF, hide=["torch", "openvino", "ai_edge_litert"])
-    measured = cells(demo_copy)
-    assert [cell.status for cell in measured.values()] == ["ok", "skipped", "skipped", "skipped"]
+    measured = measurements(demo_copy)
+    assert [measurement.status for measurement in measured.values()] == ["ok", "skipped", "skipped", "skipped"]
     assert (measured["onnx-fp32"].drift.detections.frames, measured["onnx-fp32"].accuracy) == (5, None)
     assert "3 of 8 frames have no reference" in done.stdout

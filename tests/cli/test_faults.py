@@ -17,6 +17,8 @@ import onnx
 import psutil
 import pytest
 
+from pconv_edge.artifacts.manifest import MANIFEST, read_manifest
+from pconv_edge.artifacts.output_folder import OutputFolder
 from pconv_edge.benchmarks import pipeline
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
@@ -24,8 +26,6 @@ from pconv_edge.benchmarks.timing import stopwatch
 from pconv_edge.data.scenes import write_dataset_yaml, write_scenes
 from pconv_edge.models import DEMO_CHECKPOINT
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.manifest import MANIFEST, read_manifest
-from pconv_edge.runtimes.output_folder import OutputFolder
 from pconv_edge.storage import hash_file
 from tests.support import BRIEF, cli, wait_for, write_spot_artifact
 
@@ -70,7 +70,10 @@ def test_ctrl_c_keeps_finished_work_and_meanwhile_a_second_run_is_refused(spot_a
         assert first.wait() == 130
     assert not (out / "results.json").exists()
     cli("bench", out, *BRIEF)
-    assert (Results.read(out / "results.json").cells[0].reused, (out / "results.csv").read_text()) == (True, "mine")
+    assert (Results.read(out / "results.json").measurements[0].reused, (out / "results.csv").read_text()) == (
+        True,
+        "mine",
+    )
 
 
 def test_a_full_disk_leaves_the_earlier_results_whole(spot_artifact, spot_dataset):
@@ -95,7 +98,7 @@ def test_an_engine_that_hangs_fails_alone(spot_artifact, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(stopwatch, "SILENCE_LIMIT_S", 8)
     settings = BenchSettings(threads=1, processes=1, samples=12)
-    hanging, other = pipeline.bench(OutputFolder(spot_artifact.parents[1]), None, settings, Progress()).cells
+    hanging, other = pipeline.bench(OutputFolder(spot_artifact.parents[1]), None, settings, Progress()).measurements
     assert (hanging.status, "no progress" in hanging.reason, other.status) == ("failed", True, "ok")
 
 
@@ -153,7 +156,14 @@ def test_twenty_kills_at_random_moments_end_as_an_undisturbed_run_does(tmp_path)
         cli(*command[1:])
         assert not list(out.rglob("*.partial"))
         files = {path.relative_to(out): hash_file(path) for path in out.glob("artifacts/*/*")}
-        return was_running, files, [(cell.artifact, cell.accuracy) for cell in Results.read(out / "results.json").cells]
+        return (
+            was_running,
+            files,
+            [
+                (measurement.artifact, measurement.accuracy)
+                for measurement in Results.read(out / "results.json").measurements
+            ],
+        )
 
     with ThreadPoolExecutor(2) as pool:
         start = time.monotonic()

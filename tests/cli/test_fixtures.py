@@ -8,8 +8,8 @@ import cv2
 import pytest
 
 from pconv_edge import Detector
+from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.benchmarks.results import Results
-from pconv_edge.runtimes.manifest import read_manifest
 from tests.graphs import assert_clean_data_path, assert_no_stray_copies_in_tflite
 from tests.support import BRIEF, FIXTURES, FORMATS, FP32, assert_same_detections, cli, detections, needs_fixtures
 
@@ -52,10 +52,12 @@ def test_detections_are_the_expected_ones(run, name):
 
 
 def test_map_is_the_published_one(run):
-    cells = Results.read(run.folder / "results.json").cells
-    assert [cell.status for cell in cells] == ["ok"] * 4
-    for cell in cells:
-        assert (cell.accuracy.map50, cell.accuracy.map50_95) == pytest.approx((run.map50, run.map50_95), abs=0.005)
+    measurements = Results.read(run.folder / "results.json").measurements
+    assert [measurement.status for measurement in measurements] == ["ok"] * 4
+    for measurement in measurements:
+        assert (measurement.accuracy.map50, measurement.accuracy.map50_95) == pytest.approx(
+            (run.map50, run.map50_95), abs=0.005
+        )
     assert "**Ship " in (run.folder / "report.md").read_text()
 
 

@@ -23,17 +23,21 @@ def run(request, tmp_path_factory):
         "int8",
         *options,
     )
-    return folder, {cell.artifact: cell for cell in Results.read(folder / "results.json").cells}, limits
+    return (
+        folder,
+        {measurement.artifact: measurement for measurement in Results.read(folder / "results.json").measurements},
+        limits,
+    )
 
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_int8_keeps_the_accuracy_and_the_small_targets(run, name):
-    folder, cells, (map50_loss, map50_95_loss) = run
-    cell = cells[f"{name}-int8"]
-    changes = cell.drift.metric_changes
+    folder, measurements, (map50_loss, map50_95_loss) = run
+    measurement = measurements[f"{name}-int8"]
+    changes = measurement.drift.metric_changes
     assert changes["map50"].loss <= map50_loss
     assert changes["map50_95"].loss <= map50_95_loss
     assert changes["small_target_recall"].loss <= 0.02
-    assert sum(one.size_px <= 8 for one in cell.drift.lost_targets) <= 2
-    assert cell.engine.precision == "int8"
-    assert integer_share_in_file(folder / "artifacts" / cell.artifact) >= 0.8
+    assert sum(one.size_px <= 8 for one in measurement.drift.lost_targets) <= 2
+    assert measurement.engine.precision == "int8"
+    assert integer_share_in_file(folder / "artifacts" / measurement.artifact) >= 0.8

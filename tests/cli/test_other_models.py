@@ -93,7 +93,7 @@ def test_group_norm_ap_blocks_and_the_authors_code_reach_every_format(tmp_path):
     frame = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
     expected = model(torch.from_numpy(frame[None, ..., ::-1] / 255).float().permute(0, 3, 1, 2))[1]["scores"][0, :, :64]
     for name in FORMATS:
-        scores = Detector.load(tmp_path / "out" / "artifacts" / f"{name}-fp32").raw_head(frame)[0]
+        scores = Detector.load(tmp_path / "out" / "artifacts" / f"{name}-fp32").raw_head(frame)[0].scores
         np.testing.assert_allclose(scores.reshape(64, -1).T, expected.detach(), atol=1e-4)
 
     code.write_text(code.read_text().replace("0.25", "0.5"))
@@ -110,6 +110,8 @@ def test_sixteen_bit_frames_score_as_their_8_bit_originals(tmp_path):
     for image in find_images(tmp_path / "images"):
         write_png(image, (7000 + read_frame(image) * (400 / 255)).round().astype(np.uint16))
     cli(*run, "--out", tmp_path / "deep", "--scale", "7000:7400")
-    (plain, _), (deep, int8, _) = (Results.read(tmp_path / name / "results.json").cells for name in ("plain", "deep"))
+    (plain, _), (deep, int8, _) = (
+        Results.read(tmp_path / name / "results.json").measurements for name in ("plain", "deep")
+    )
     assert (deep.accuracy, deep.manifest.input.scale.high) == (plain.accuracy, 7400)
     assert min(deep.accuracy.map50, int8.accuracy.map50) > 0.5

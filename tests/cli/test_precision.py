@@ -6,11 +6,11 @@ import numpy as np
 import onnx
 import pytest
 
+from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import write_png
 from pconv_edge.data.scenes import generate_scene, write_dataset_yaml, write_scenes
 from pconv_edge.models import DEMO_CHECKPOINT
-from pconv_edge.runtimes.manifest import read_manifest
 from pconv_edge.storage import hash_file
 from tests.graphs import integer_share_in_file
 from tests.support import BRIEF, FORMATS, cli
@@ -20,8 +20,8 @@ pytestmark = pytest.mark.pipeline
 LOOSE = ("--max-drop", "0.2")  # so that the search ends at its first step
 
 
-def cells(folder):
-    return {cell.artifact: cell for cell in Results.read(folder / "results.json").cells}
+def measurements(folder):
+    return {measurement.artifact: measurement for measurement in Results.read(folder / "results.json").measurements}
 
 
 @pytest.fixture(scope="module")
@@ -35,16 +35,18 @@ def run(demo, tmp_path_factory):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_int8_is_made_by_default_is_really_integer_and_finds_the_targets(run, name):
-    cell = cells(run[1])[f"{name}-int8"]
-    assert cell.engine.precision == "int8"
-    assert cell.engine.convolutions.get("fp32", 0) == len(cell.manifest.quantization.raised_layers) <= 1
-    assert integer_share_in_file(run[1] / "artifacts" / cell.artifact) > 0.9
-    assert cell.drift.metric_changes["map50"].loss < 0.03
-    assert cell.drift.metric_changes["small_target_recall"].loss < 0.03
-    assert cell.latency.relative_times.keys() == cells(run[1])[f"{name}-fp32"].latency.relative_times.keys()
-    assert (cell.manifest.budget.held, cell.manifest.quantization.steps) == (True, 1)
+    measurement = measurements(run[1])[f"{name}-int8"]
+    assert measurement.engine.precision == "int8"
+    assert measurement.engine.convolutions.get("fp32", 0) == len(measurement.manifest.quantization.float_layers) <= 1
+    assert integer_share_in_file(run[1] / "artifacts" / measurement.artifact) > 0.9
+    assert measurement.drift.metric_changes["map50"].loss < 0.03
+    assert measurement.drift.metric_changes["small_target_recall"].loss < 0.03
+    assert (
+        measurement.latency.relative_times.keys() == measurements(run[1])[f"{name}-fp32"].latency.relative_times.keys()
+    )
+    assert (measurement.manifest.budget.held, measurement.manifest.quantization.steps) == (True, 1)
 
-    sources, exact = cell.manifest.drift_sources, cells(run[1])[f"{name}-fp32"].manifest.drift_sources
+    sources, exact = measurement.manifest.drift_sources, measurements(run[1])[f"{name}-fp32"].manifest.drift_sources
     assert 0 < max(sources.rewrites, sources.conversion) < 1e-4 < 0.01 < sources.precision
     assert exact.precision == 0
 
@@ -52,7 +54,7 @@ def test_int8_is_made_by_default_is_really_integer_and_finds_the_targets(run, na
 def test_only_training_frames_calibrate_and_the_report_explains_the_drift(run):
     done, folder = run
     training = {hash_file(image) for image in (folder / "scenes" / "images" / "train").iterdir()}
-    assert set(cells(folder)["onnx-int8"].manifest.budget.frames) == training
+    assert set(measurements(folder)["onnx-int8"].manifest.budget.frames) == training
     assert Results.read(folder / "results.json").frames.count == 100
     assert "Share of the reference's accuracy" in done.stdout
     page = (folder / "report.html").read_text()
@@ -75,7 +77,7 @@ def test_x86_without_vnni_cannot_saturate(run, tmp_path):
         *BRIEF,
         env={"ONEDNN_MAX_CPU_ISA": "AVX2"},
     )
-    limited, native = (cells(folder)["openvino-int8"].accuracy for folder in (tmp_path, run[1]))
+    limited, native = (measurements(folder)["openvino-int8"].accuracy for folder in (tmp_path, run[1]))
     assert limited.map50_95 == pytest.approx(native.map50_95, abs=0.015)
 
 
@@ -83,10 +85,10 @@ def test_x86_without_vnni_cannot_saturate(run, tmp_path):
 def test_a_budget_that_cannot_hold_raises_layers_and_is_marked(demo_copy):
     options = "--formats", "onnx", "--precisions", "int8", "--max-drop", "0", "--head", "dense"
     done = cli("run", DEMO_CHECKPOINT, "--data", demo_copy / "scenes" / "images", "--out", demo_copy, *options, *BRIEF)
-    results, cell = Results.read(demo_copy / "results.json"), cells(demo_copy)["onnx-int8"]
-    budget, search = cell.manifest.budget, cell.manifest.quantization
+    results, measurement = Results.read(demo_copy / "results.json"), measurements(demo_copy)["onnx-int8"]
+    budget, search = measurement.manifest.budget, measurement.manifest.quantization
     assert (budget.labelled, budget.held, search.steps) == (False, False, 3)
-    assert 0.8 < search.integer_share < search.integer_share_unraised
+    assert 0.8 < search.integer_share < search.integer_share_without_fallback
     assert integer_share_in_file(demo_copy / "artifacts" / "onnx-int8") == pytest.approx(search.integer_share, abs=0.02)
     assert (results.frames.left_out, results.frames.count) == (len(budget.frames), 100 - len(budget.frames))
     assert "will not be scored" in done.stderr
@@ -98,7 +100,7 @@ def test_fp16_halves_the_file_and_says_what_really_ran(demo_copy, name):
     cli("export", DEMO_CHECKPOINT, "--out", demo_copy, "--formats", name, "--precisions", "fp16")
     artifact = demo_copy / "artifacts" / f"{name}-fp16"
     done = cli("bench", artifact, "--data", demo_copy / "scenes" / "scenes.yaml", *BRIEF)
-    half, full = cells(artifact)[artifact.name], cells(demo_copy)[f"{name}-fp32"]
+    half, full = measurements(artifact)[artifact.name], measurements(demo_copy)[f"{name}-fp32"]
     assert half.model_bytes < 0.7 * full.model_bytes
     assert half.accuracy.map50 == pytest.approx(full.accuracy.map50, abs=0.01)
     assert ("was computed in fp32" in done.stdout) == (half.engine.precision == "fp32")

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from pconv_edge.benchmarks.sweep import SweepResults
-from pconv_edge.export.build_sweep import RATIOS, distinct_masks
+from pconv_edge.benchmarks.timing.layer_sweep import SweepResults
+from pconv_edge.export.sweep.layers import RATIOS, distinct_masks
 from tests.support import cli
 
 

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from pconv_edge import Detector
+from pconv_edge.artifacts.manifest import InputSpec
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import find_images, read_frame, write_png
 from pconv_edge.data.scale import Scale
 from pconv_edge.data.video import read_video
 from pconv_edge.errors import InputError
 from pconv_edge.models import DEMO_CHECKPOINT
-from pconv_edge.runtimes.manifest import InputSpec
 from pconv_edge.runtimes.preprocess import Letterbox
 from tests.support import BRIEF, cli, spot_frame, write_spot_artifact
 

@@ -1,7 +1,7 @@
 import pytest
 
+from pconv_edge.artifacts.manifest import Source
 from pconv_edge.decisions.rebuild import judge_rebuild
-from pconv_edge.runtimes.manifest import Source
 
 
 @pytest.mark.parametrize(

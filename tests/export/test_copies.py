@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from torch import nn
 from ultralytics.nn.modules.block import Attention, C2f
 
-from pconv_edge.export.graph import aten, calls, shape_of
+from pconv_edge.export.graph.nodes import aten, calls, shape_of
 from tests.rewriting import Function, rewritten, seeds, sizes, weight_shapes
 
 few = settings(max_examples=20)

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
-from pconv_edge.export.capture import CameraNetwork
-from pconv_edge.export.graph import aten, calls
+from pconv_edge.artifacts.manifest import InputSpec
+from pconv_edge.export.graph.capture import CameraNetwork
+from pconv_edge.export.graph.nodes import aten, calls
 from pconv_edge.models.layers import MaskedConv2d, PaddedPConv, PConv
-from pconv_edge.runtimes.manifest import InputSpec
 from tests.rewriting import Function, rewritten, seeds, sizes, weight_shapes
 
 

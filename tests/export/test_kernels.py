@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from torch import nn
 
-from pconv_edge.export.graph import aten, calls
+from pconv_edge.export.graph.nodes import aten, calls
 from pconv_edge.models.layers import MaskedConv2d, PaddedPConv, PConv, pconv_cascade
 from tests.rewriting import Function, rewritten, seeds, sizes, weight_shapes
 

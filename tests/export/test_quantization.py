@@ -11,27 +11,29 @@ from hypothesis import strategies as st
 from torch import nn
 
 from pconv_edge import PconvEdgeError
+from pconv_edge.artifacts.head import Head
+from pconv_edge.artifacts.manifest import InputSpec
+from pconv_edge.artifacts.precision import Budget
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.data.scenes import generate_scene
-from pconv_edge.export.capture import CameraNetwork, blank_frame, capture
-from pconv_edge.export.conv import Conv
 from pconv_edge.export.formats import FORMATS
-from pconv_edge.export.graph import editable, source_of
-from pconv_edge.export.options import Rewrites
-from pconv_edge.export.passes import apply_passes
+from pconv_edge.export.graph.capture import CameraNetwork, blank_frame, capture
+from pconv_edge.export.graph.conv import Conv
+from pconv_edge.export.graph.nodes import editable, source_of
+from pconv_edge.export.passes.manager import apply_passes
+from pconv_edge.export.passes.options import PassOptions
+from pconv_edge.export.quantization.annotation import Annotation
 from pconv_edge.export.quantization.calibration import Example, Watcher, calibrate
-from pconv_edge.export.quantization.grids import Grid
-from pconv_edge.export.quantization.layout import Layout
+from pconv_edge.export.quantization.calibration_set import Verdict
+from pconv_edge.export.quantization.float_fallback import fallback_order, remaining_harm
+from pconv_edge.export.quantization.params import QuantParams
 from pconv_edge.export.quantization.qdq import with_integers
-from pconv_edge.export.quantization.raising import raising_order, remaining_harm
 from pconv_edge.export.quantization.scheme import Scheme
 from pconv_edge.export.quantization.search import settle
 from pconv_edge.export.quantization.sensitivity import drift_by_layer, measure_roundings
-from pconv_edge.export.quantization.weights import Patches
-from pconv_edge.export.tuning import Verdict
+from pconv_edge.export.quantization.weights import InputStatistics
 from pconv_edge.models import DEMO_CHECKPOINT
 from pconv_edge.models.checkpoint import open_checkpoint
-from pconv_edge.runtimes.manifest import InputSpec
-from pconv_edge.runtimes.reduction import Budget
 from tests.rewriting import Function, seeds
 
 SIDE = 128
@@ -46,79 +48,82 @@ def calibration():
     spec = InputSpec(height=SIDE, width=SIDE, colour="gray")
     network = CameraNetwork(open_checkpoint(DEMO_CHECKPOINT, nms_free=False).network, 1, spec)
     graph = editable(capture(network, blank_frame(spec)))
-    apply_passes(graph, Rewrites(without=("sum_concats",)))
-    return calibrate(Layout.of(graph, FORMATS["onnx"].schemes["int8"]), EXAMPLES)
+    apply_passes(graph, PassOptions(without=("sum_concats",)))
+    return calibrate(Annotation.of(graph, FORMATS["onnx"].schemes["int8"], Head.dense([4, 8, 16])), EXAMPLES)
 
 
-def error_at_targets(calibration, raised=()):
+def error_at_targets(calibration, in_float=()):
     """Root mean square of the logits that pass the threshold, by really running the rounded graph."""
-    quantized, errors = with_integers(calibration, raised), []
+    quantized, errors = with_integers(calibration, in_float), []
     for example in EXAMPLES:
-        exact, rounded = calibration.layout.network(example.tensor), quantized(example.tensor)
+        exact, rounded = calibration.annotation.network(example.tensor), quantized(example.tensor)
         errors += [(ours - theirs)[theirs > -1] for ours, theirs in zip(rounded[::2], exact[::2], strict=True)]
     return torch.cat(errors).square().mean().sqrt().item()
 
 
 def damaged(calibration, layer, how):
-    conv = next(node for node in calibration.weights if calibration.layout.layer_of[node] == layer)
+    conv = next(node for node in calibration.weights if calibration.annotation.layer_of[node] == layer)
     if how == "weights":
         weights = replace(calibration.weights[conv], integers=calibration.weights[conv].integers // 32 * 32)
         return replace(calibration, weights=calibration.weights | {conv: weights})
-    grid = replace(calibration.grids[conv], step=calibration.grids[conv].step * {"clipped": 0.1, "coarse": 40}[how])
-    return replace(calibration, grids=calibration.grids | {conv: grid})
+    params = replace(
+        calibration.params[conv], scale=calibration.params[conv].scale * {"clipped": 0.1, "coarse": 40}[how]
+    )
+    return replace(calibration, params=calibration.params | {conv: params})
 
 
 @pytest.mark.parametrize(
     ("layer", "how"), [("4.cv2", "clipped"), ("2.m.0.cv1", "coarse"), ("16.cv2", "weights"), ("3.pconv", "coarse")]
 )
-def test_a_damaged_layer_is_named_and_raising_it_repairs_the_model(calibration, layer, how):
+def test_a_damaged_layer_is_named_and_keeping_it_in_float_repairs_the_model(calibration, layer, how):
     broken = damaged(calibration, layer, how)
-    before, after = (measure_roundings(one, EXAMPLES, 1, []) for one in (calibration, broken))
+    before, after = (measure_roundings(one, EXAMPLES, []) for one in (calibration, broken))
     [sound] = [one for one in drift_by_layer(before, frozenset()) if one.layer == layer]
     worst = drift_by_layer(after, frozenset())[0]
     assert worst.layer == layer
     assert sound.share < 0.2 < 0.6 < worst.share
     assert worst.at_targets > 3 * sound.at_targets
 
-    raised = next(layers for layers in raising_order(broken.layout, after) if layer in layers)
-    assert len(raised) <= 3
-    assert error_at_targets(broken, raised) < 1.3 * error_at_targets(calibration) < error_at_targets(broken)
+    in_float = next(layers for layers in fallback_order(broken.annotation, after) if layer in layers)
+    assert len(in_float) <= 3
+    assert error_at_targets(broken, in_float) < 1.3 * error_at_targets(calibration) < error_at_targets(broken)
 
 
 def test_clipping_shows_at_targets_more_than_on_background(calibration):
-    roundings = measure_roundings(damaged(calibration, "2.cv2", "clipped"), EXAMPLES, 1, [])
+    roundings = measure_roundings(damaged(calibration, "2.cv2", "clipped"), EXAMPLES, [])
     worst = drift_by_layer(roundings, frozenset())[0]
     assert worst.at_targets > 1.2 * worst.on_background
 
 
-def test_raising_lowers_the_real_error_and_keeps_most_arithmetic_integer(calibration):
-    roundings = measure_roundings(calibration, EXAMPLES, 1, [])
-    order = list(raising_order(calibration.layout, roundings))
+def test_float_fallback_lowers_the_real_error_and_keeps_most_arithmetic_integer(calibration):
+    roundings = measure_roundings(calibration, EXAMPLES, [])
+    order = list(fallback_order(calibration.annotation, roundings))
     assert all(remaining_harm(roundings, more) < remaining_harm(roundings, fewer) for fewer, more in pairwise(order))
-    assert 0.8 < calibration.layout.integer_share(order[-1]) < 0.85
+    assert 0.8 < calibration.annotation.integer_share(order[-1]) < 0.85
     assert error_at_targets(calibration, order[-1]) < 0.8 * error_at_targets(calibration)
-    assert error_at_targets(calibration, set(calibration.layout.layer_of.values())) == 0
+    assert error_at_targets(calibration, set(calibration.annotation.layer_of.values())) == 0
 
 
 def test_no_peak_is_clipped_the_frame_is_exact_and_outputs_have_their_own_scales(calibration):
     def watch(node, values):
-        if (grid := calibration.grids.get(node)) is not None:
-            assert values.max() - grid.round(values).max() <= 1.01 * grid.step, node
+        if (params := calibration.params.get(node)) is not None:
+            assert values.max() - params.round(values).max() <= 1.01 * params.scale, node
 
-    layout, grids = calibration.layout, calibration.grids
+    annotation, params = calibration.annotation, calibration.params
     for example in EXAMPLES:
-        Watcher(layout.network, watch).run(example.tensor)
-    assert torch.equal(grids[layout.frame].round(torch.arange(256.0)), torch.arange(256.0))
-    assert len({grids[source_of(output)].step for output in layout.outputs[1::2]}) == 3
+        Watcher(annotation.network, watch).run(example.tensor)
+    assert torch.equal(params[annotation.frame].round(torch.arange(256.0)), torch.arange(256.0))
+    boxes = [level.boxes for level in annotation.head.by_level(annotation.outputs)]
+    assert len({params[source_of(output)].scale for output in boxes}) == 3
 
 
 @given(st.floats(-50, 5), st.floats(0, 50), st.booleans())
-def test_a_grid_holds_zero_and_its_whole_range(low, width, symmetric):
-    grid = Grid.covering(low, low + width, Scheme(signed=symmetric, symmetric=symmetric))
+def test_a_quantized_range_holds_zero_and_its_whole_range(low, width, symmetric):
+    params = QuantParams.covering(low, low + width, Scheme(signed=symmetric, symmetric=symmetric))
     values = torch.linspace(low, low + width, 99)
-    assert (grid.round(values) - values).abs().max() <= 0.501 * grid.step
-    assert grid.limits[0] <= grid.zero <= grid.limits[1]
-    assert not (symmetric and grid.zero)
+    assert (params.round(values) - values).abs().max() <= 0.501 * params.scale
+    assert params.limits[0] <= params.zero_point <= params.limits[1]
+    assert not (symmetric and params.zero_point)
 
 
 @given(seeds, st.sampled_from([1, 2, 4]), st.integers(1, 2), st.integers(0, 2), st.integers(1, 2))
@@ -132,21 +137,21 @@ def test_compensated_rounding_beats_nearest_on_smooth_bright_maps(seed, groups, 
 
     exact = run(weight, bias)
     geometry = exact.shape[2:], (-padding,) * 2, (stride,) * 2, (dilation,) * 2, groups
-    patches = Patches(Conv(None, weight.double(), bias.double(), *geometry))
+    patches = InputStatistics(Conv(None, weight.double(), bias.double(), *geometry))
     patches.add(features, torch.rand(2000, 2))
-    rounded = patches.round(63, input_step=1.0)
-    steps = rounded.steps.view(-1, 1, 1, 1)
+    rounded = patches.round(63, input_scale=1.0)
+    steps = rounded.scales.view(-1, 1, 1, 1)
     nearest = (weight / steps).round() * steps
     assert (run(rounded.values, rounded.bias) - exact).norm() < 0.6 * (run(nearest, bias) - exact).norm()
     assert rounded.integers.abs().max() <= (127 if groups == 4 else 63)
 
 
 def test_a_dead_filter_with_a_bias_does_not_overflow():
-    patches = Patches(Conv(None, torch.zeros(1, 2, 1, 1).double(), torch.tensor([5.0]).double(), (4, 4)))
+    patches = InputStatistics(Conv(None, torch.zeros(1, 2, 1, 1).double(), torch.tensor([5.0]).double(), (4, 4)))
     patches.add(torch.zeros(1, 2, 4, 4), torch.rand(8, 2))
-    rounded = patches.round(63, input_step=0.01)
+    rounded = patches.round(63, input_scale=0.01)
     assert rounded.bias == 5
-    assert rounded.bias / (rounded.steps * 0.01) < 2**31
+    assert rounded.bias / (rounded.scales * 0.01) < 2**31
 
 
 @pytest.mark.parametrize(
@@ -160,12 +165,12 @@ def test_a_dead_filter_with_a_bias_does_not_overflow():
     ],
 )
 def test_where_the_search_settles(verdicts, chosen, tried):
-    def judge(raised):
-        verdict = verdicts.split()[len(raised)]
+    def judge(in_float):
+        verdict = verdicts.split()[len(in_float)]
         return Verdict(Budget.model_construct(held=verdict != "over"), is_sure=verdict == "sure")
 
-    raised, budgets = settle([frozenset(), frozenset("a"), frozenset("ab")], judge)
-    assert (len(raised), len(budgets)) == (chosen, tried)
+    in_float, budgets = settle([frozenset(), frozenset("a"), frozenset("ab")], judge)
+    assert (len(in_float), len(budgets)) == (chosen, tried)
 
 
 def one_layer(activation, scheme):
@@ -175,17 +180,18 @@ def one_layer(activation, scheme):
     first.bias.data.fill_(-20)
 
     def forward(frame, first, activation, last):
-        return (last(activation(first(frame.float().permute(0, 3, 1, 2)))).permute(0, 2, 3, 1),)
+        features = activation(first(frame.float().permute(0, 3, 1, 2)))
+        return last(features).permute(0, 2, 3, 1), last(features).permute(0, 2, 3, 1)
 
     frame = torch.arange(256, dtype=torch.uint8).view(1, 16, 16, 1)
     graph = editable(capture(Function(forward, first, activation, last).requires_grad_(False), frame))
-    return calibrate(Layout.of(graph, scheme), [Example("", frame, torch.empty(0, 4))]), frame
+    return calibrate(Annotation.of(graph, scheme, Head.dense([1])), [Example("", frame, torch.empty(0, 4))]), frame
 
 
 @pytest.mark.parametrize(("activation", "floor"), [(nn.SiLU(), -7), (nn.ReLU(True), 0), (nn.LeakyReLU(), -20)])
 def test_no_steps_are_spent_on_what_an_activation_ignores(activation, floor):
     calibration, _ = one_layer(activation, Scheme())
-    assert calibration.grids[calibration.layout.convs[0]].step == pytest.approx((20 - floor) / 255)
+    assert calibration.params[calibration.annotation.convs[0]].scale == pytest.approx((20 - floor) / 255)
 
 
 @pytest.mark.pipeline
@@ -193,5 +199,11 @@ def test_the_fully_integer_form_is_refused_where_a_float_would_be_left(tmp_path)
     from pconv_edge.export.formats.tflite_format import write
 
     calibration, frame = one_layer(nn.Mish(), FORMATS["tflite"].schemes["int8-full"])
-    with pytest.raises(PconvEdgeError, match="in float"):
-        write(with_integers(calibration, ()), {"image": frame}, ["out"], tmp_path / "model.tflite", "int8-full")
+    with pytest.raises(PconvEdgeError, match="--precisions int8"):
+        write(
+            with_integers(calibration, ()),
+            {"image": frame},
+            ["scores", "boxes"],
+            tmp_path / "model.tflite",
+            Precision.int8_full,
+        )

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from torch import nn
 
 from pconv_edge import PconvEdgeError
-from pconv_edge.export.options import Rewrites
+from pconv_edge.artifacts.head import Head
 from pconv_edge.export.passes.detach_boxes import detach_boxes
+from pconv_edge.export.passes.options import PassOptions
 from pconv_edge.runtimes.box_branch import boxes_at, read_box_branches, write_box_branches
 from tests.rewriting import Function, rewritten, seeds
 
@@ -19,7 +20,9 @@ def detached(branch, size, head, channels=3):
 
     module = Function(level, nn.Conv2d(4, channels, 1), nn.Conv2d(channels, 1, 1), branch)
     graph, _ = rewritten(module, (1, 4, *size))
-    return module, graph, *detach_boxes(graph, Rewrites(head=head))
+    branches, note = detach_boxes(graph, Head.dense([8]), PassOptions(head=head))
+    graph.recompile()
+    return module, graph, branches, note
 
 
 def box_branch(kernels, channels=3):
@@ -49,13 +52,12 @@ def test_boxes_at_any_cells_are_the_dense_ones(tmp_path_factory, seed, size, ker
 
 
 @pytest.mark.parametrize(
-    ("size", "head", "levels", "reason"),
-    [((8, 8), "auto", 0, "too little"), ((64, 64), "auto", 1, "only at targets"), ((64, 64), "dense", 0, "--head")],
+    ("size", "head", "levels"), [((8, 8), "auto", 0), ((64, 64), "auto", 1), ((64, 64), "dense", 0)]
 )
-def test_only_a_large_branch_is_detached_by_default(size, head, levels, reason):
-    *_, branches, record = detached(box_branch([(3, 3)] * 2, 32), size, head, 32)
-    assert len(branches) == record.rewrites == levels
-    assert reason in record.note
+def test_only_a_large_branch_is_detached_by_default(size, head, levels):
+    _, graph, branches, _ = detached(box_branch([(3, 3)] * 2, 32), size, head, 32)
+    assert len(branches) == levels
+    assert graph(torch.zeros(1, 4, *size))[1].shape[-1] == (32 if levels else 4)
 
 
 @pytest.mark.parametrize(
@@ -68,6 +70,6 @@ def test_only_a_large_branch_is_detached_by_default(size, head, levels, reason):
     ],
 )
 def test_other_branches_stay_dense_or_fail_if_sparse_was_asked_for(branch):
-    assert "not a plain chain" in detached(branch, (6, 6), "auto")[3].note
-    with pytest.raises(PconvEdgeError, match="cannot be sparse"):
+    assert detached(branch, (256, 256), "auto")[2] == []
+    with pytest.raises(PconvEdgeError, match="--head auto"):
         detached(branch, (6, 6), "sparse")

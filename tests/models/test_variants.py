@@ -13,11 +13,11 @@ from torch import nn
 from ultralytics.nn.tasks import yaml_model_load
 
 from pconv_edge.errors import InputError
-from pconv_edge.export.capture import capture
-from pconv_edge.export.conv import convs
-from pconv_edge.export.graph import editable
-from pconv_edge.export.options import Rewrites
-from pconv_edge.export.passes import apply_passes
+from pconv_edge.export.graph.capture import capture
+from pconv_edge.export.graph.conv import convs
+from pconv_edge.export.graph.nodes import editable
+from pconv_edge.export.passes.manager import apply_passes
+from pconv_edge.export.passes.options import Rewrites
 from pconv_edge.models import YOLO26_PCONV, register
 from pconv_edge.models.checkpoint import open_checkpoint
 from pconv_edge.models.layers import pinwheel_mask

@@ -53,7 +53,9 @@ def test_the_results_give_the_same_recommendation_and_their_pictures(released):
 def test_the_folder_is_measured_and_compared_again(released):
     old = (released / "out" / "results.json").rename(released / "baseline.json")
     cli("bench", "out", "--data", "data/scenes.yaml", "--threads", "1", *BRIEF, cwd=released)
-    for before, after in zip(Results.read(old).cells, Results.read(released / "out/results.json").cells, strict=True):
+    for before, after in zip(
+        Results.read(old).measurements, Results.read(released / "out/results.json").measurements, strict=True
+    ):
         if not (after.is_reference and after.status == "skipped"):  # it needs the torch that saved it
             assert after.accuracy.map50 == pytest.approx(before.accuracy.map50, abs=0.02)
     cli("compare", old, "out/results.json", "--only", "accuracy,size", cwd=released)

@@ -65,7 +65,11 @@ def test_a_bundle_runs_all_three_engines_on_arm_with_the_references_detections(d
         True,
         True,
     )
-    drifts = {cell.artifact: cell.drift.detections for cell in results.cells if cell.status == "ok"}
+    drifts = {
+        measurement.artifact: measurement.drift.detections
+        for measurement in results.measurements
+        if measurement.status == "ok"
+    }
     assert list(drifts) == [f"{name}-fp32" for name in FORMATS]
     for drift in drifts.values():
         assert (drift.lost, drift.gained) == (0, 0)

@@ -16,7 +16,7 @@ import pytest
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.data.frames import write_png
-from pconv_edge.remote.parcel import dataset_files
+from pconv_edge.remote.payload import dataset_files
 from tests.support import BRIEF, cli, spot_frame, wait_for, write_sky, write_spot_artifact, write_spot_dataset
 
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -82,17 +82,20 @@ def test_a_first_run_installs_and_later_ones_send_only_what_changed(board, out, 
     (out / "artifacts" / "onnx-fp32" / "private.txt").write_text("not for the board")
     first = cli(*board.arguments(out, "--data", data), env=board.env)
     results = Results.read(out / "results-board.json")
-    assert (results.cells[0].accuracy.detection_probability, results.frames.sha256) == (0.5, load_dataset(data).key)
+    assert (results.measurements[0].accuracy.detection_probability, results.frames.sha256) == (
+        0.5,
+        load_dataset(data).key,
+    )
     assert "board: timing in turns" in first.stderr
     assert not list(board.own.glob("venv/lib/*/site-packages/torch*")) + list(board.own.rglob("private.txt"))
 
     assert "sending 0 of" in cli(*board.arguments(out, "--data", data), env=board.env).stderr
-    assert Results.read(out / "results-board.json").cells[0].reused
+    assert Results.read(out / "results-board.json").measurements[0].reused
     write_png(data.parent / "images" / "val" / "missed.png", spot_frame((1, 1)))
     shutil.move(out / "artifacts" / "onnx-fp32", out / "artifacts" / "renamed")
     assert "sending 3 of" in cli(*board.arguments(out, "--data", data), env=board.env).stderr
-    [cell] = Results.read(out / "results-board.json").cells
-    assert (cell.artifact, cell.accuracy.detection_probability) == ("renamed", 1)
+    [measurement] = Results.read(out / "results-board.json").measurements
+    assert (measurement.artifact, measurement.accuracy.detection_probability) == ("renamed", 1)
     wait_for(lambda: not board.processes())
 
 
@@ -113,8 +116,8 @@ def test_a_cut_link_leaves_no_process_and_loses_no_finished_work(board, out):
     assert not (out / "results-board.json").exists()
 
     cli(*board.arguments(out, "--duration", "1s"), env=board.env)
-    [cell] = Results.read(out / "results-board.json").cells
-    assert (cell.reused, cell.endurance.whole.frames, len(finished())) == (True, 30, 3)
+    [measurement] = Results.read(out / "results-board.json").measurements
+    assert (measurement.reused, measurement.camera_run.whole.frames, len(finished())) == (True, 30, 3)
 
 
 @needs_sshd

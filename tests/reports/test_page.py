@@ -1,6 +1,6 @@
 import pytest
 
-from pconv_edge.benchmarks.results import Cell
+from pconv_edge.benchmarks.results import Measurement
 from pconv_edge.reports.deployment import write_report
 from tests.browser import needs_chromium, opened
 from tests.results import many_devices, named_everywhere, snapshots_of
@@ -11,8 +11,8 @@ pytestmark = needs_chromium
 def test_names_stay_text_and_what_went_wrong_is_in_plain_sight(spot_results, tmp_path):
     name = '<script>alert(1)</script>"><img src=x> $^$ 目标' + "x" * 80
     results = named_everywhere(spot_results, name)
-    results.cells[0].drift, results.cells[0].latency.telemetry.throttled = snapshots_of(0, name), True
-    results.cells.append(Cell(artifact="tflite-fp32", status="failed", reason="the converter crashed"))
+    results.measurements[0].drift, results.measurements[0].latency.telemetry.throttled = snapshots_of(0, name), True
+    results.measurements.append(Measurement(artifact="tflite-fp32", status="failed", reason="the converter crashed"))
     write_report([results], tmp_path, {})
     with opened(tmp_path / "report.html") as page:
         assert page.locator(".headline").inner_text() == f"Ship {name}"

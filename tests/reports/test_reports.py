@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.console import Console
 
-from pconv_edge.benchmarks.results import Cell
+from pconv_edge.benchmarks.results import Measurement, Results
 from pconv_edge.decisions.gate.comparison import GateSettings
-from pconv_edge.decisions.gate.stored import compare_files
-from pconv_edge.reports import markdown
+from pconv_edge.decisions.gate.stored import compare_results
+from pconv_edge.reports.content.tables import Table
 from pconv_edge.reports.deployment import write_report
 from pconv_edge.reports.gate import as_junit, as_markdown
-from pconv_edge.reports.tables import Table
-from pconv_edge.reports.terminal import print_results
+from pconv_edge.reports.render import markdown
+from pconv_edge.reports.render.terminal import print_results
 from tests.results import named_everywhere
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "a|b", "$^$ *目标* [x](y) `z` \\"]
@@ -24,7 +24,7 @@ GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def texts_of(source):
-    """Each paragraph and table cell as Markdown shows it. None may hold anything but text and bold."""
+    """Each paragraph and table measurement as Markdown shows it. None may hold anything but text and bold."""
     tokens = GITHUB.parse(source)
     assert "html_block" not in {token.type for token in tokens}
     parts = [token.children for token in tokens if token.type == "inline"]
@@ -43,9 +43,11 @@ def test_names_stay_text_in_markdown_csv_and_xml(spot_results, tmp_path, name):
     assert (row["ship"], float(row["detection_probability"])) == ("True", 0.8)
 
     results.write(tmp_path / "before.json")
-    results.cells.append(Cell(artifact=f"{name}\x1b", status="failed", reason=name))
+    results.measurements.append(Measurement(artifact=f"{name}\x1b", status="failed", reason=name))
     results.write(tmp_path / "results.json")
-    comparison = compare_files(tmp_path / "before.json", tmp_path / "results.json", GateSettings())
+    comparison = compare_results(
+        Results.load(tmp_path / "before.json"), Results.load(tmp_path / "results.json"), GateSettings()
+    )
     assert name in texts_of(as_markdown(comparison))
     junit = ElementTree.fromstring(as_junit(comparison))
     assert (junit.find(".//testcase").get("classname"), junit.find(".//failure").get("message")) == (
@@ -64,8 +66,8 @@ def test_any_text_survives_markdown(text):
 
 def test_the_terminal_shows_figures_and_what_is_missing(spot_results):
     results = spot_results.model_copy(deep=True)
-    results.cells[0].manifest.source.name = "<script>[bold]x\x1b[2J"
-    results.cells.append(Cell(artifact="tflite-fp32", status="failed", reason="the converter crashed"))
+    results.measurements[0].manifest.source.name = "<script>[bold]x\x1b[2J"
+    results.measurements.append(Measurement(artifact="tflite-fp32", status="failed", reason="the converter crashed"))
     console = Console(file=io.StringIO(), width=80)
     print_results(console, results)
     text = console.file.getvalue()

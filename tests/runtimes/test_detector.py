@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from pconv_edge import Detector, PconvEdgeError
+from pconv_edge.artifacts.head import Head, Level, OutputScale
+from pconv_edge.artifacts.manifest import InputSpec
 from pconv_edge.data.scale import Scale
 from pconv_edge.errors import InputError
-from pconv_edge.runtimes.manifest import InputSpec, IntegerScale, Level, OutputSpec
 from tests.support import spot_frame, write_spot_artifact
 
 
@@ -110,7 +111,7 @@ def test_without_a_scale_deep_frames_are_refused(tmp_path):
 
 
 def head(stride=8, box_bins=1):
-    return OutputSpec(levels=[Level(stride=stride, scores="scores", boxes="boxes")], box_bins=box_bins, nms_free=False)
+    return Head(levels=[Level(stride=stride, scores="scores", boxes="boxes")], box_bins=box_bins, nms_free=False)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +164,7 @@ def test_engines_load_without_torch_or_telemetry(spot_artifact, tmp_path):
 
 def test_integer_outputs_are_scaled_and_an_unwritten_buffer_is_no_empty_frame(spot_artifact):
     detector = Detector.load(spot_artifact)
-    detector.manifest.output.integers = {"scores": IntegerScale(scale=0.05, zero_point=42)}
+    detector.manifest.output.integers = {"scores": OutputScale(scale=0.05, zero_point=42)}
     outputs = {"scores": np.zeros((1, 8, 8, 1), np.int8), "boxes": np.ones((1, 8, 8, 4), np.float32)}
     placement = detector.preprocess(spot_frame())
     with pytest.raises(PconvEdgeError, match="all zero"):

@@ -8,27 +8,27 @@ from unittest import mock
 import pytest
 
 from pconv_edge import Detector, PconvEdgeError
-from pconv_edge.benchmarks.evaluation import evaluate
+from pconv_edge.api.parsing import parse_devices
+from pconv_edge.artifacts.manifest import MANIFEST, CpuSimulation, Verification, read_manifest
+from pconv_edge.benchmarks.accuracy.evaluation import evaluate
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
-from pconv_edge.cli.options import parse_devices
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.errors import DeviceAbsentError, InputError
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.engines import tensorrt_build
 from pconv_edge.runtimes.engines.litert_engine import placement_of
-from pconv_edge.runtimes.manifest import MANIFEST, StandIn, Verification, read_manifest
 from pconv_edge.runtimes.reference import Probe, write_detections, write_probe
 from tests.runtimes import fake_cuda
-from tests.support import BRIEF, cli, spot_frame, write_spot_artifact
+from tests.support import BRIEF, cli, shifted, spot_frame, write_spot_artifact
 
 
 @pytest.fixture
 def artifact(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    stand_in = StandIn(format="onnx", model_file="model.onnx")
+    simulation = CpuSimulation(format="onnx", model_file="model.onnx")
     return write_spot_artifact(
-        tmp_path / "out" / "artifacts" / "tensorrt-fp16", precision="fp16", format="tensorrt", stand_in=stand_in
+        tmp_path / "out" / "artifacts" / "tensorrt-fp16", precision="fp16", format="tensorrt", simulation=simulation
     )
 
 
@@ -102,9 +102,7 @@ def test_what_was_verified_on_a_stand_in_fails_if_the_device_answers_otherwise(a
     manifest.verification = Verification(engine="", frames=1, statistic="largest", error=0, tolerance=0.01)
     manifest.write(artifact / MANIFEST)
     write_detections(reference, {"": Detector.load(reference)(spot_frame())})
-    write_probe(
-        reference, 0, Probe(spot_frame(), [one + 0.1 for one in Detector.load(reference).raw_head(spot_frame())])
-    )
+    write_probe(reference, 0, Probe(spot_frame(), shifted(Detector.load(reference).raw_head(spot_frame()), 0.1)))
     read_manifest(reference).model_copy(update={"files": {"probe-0.npz": ""}}).write(reference / MANIFEST)
     with pytest.raises(PconvEdgeError, match=r"on this device its outputs differ .* by 0\.1"):
         evaluate(artifact, None, reference, reference, load_dataset(spot_dataset), BenchSettings(), Progress())
@@ -125,8 +123,13 @@ def test_an_absent_device_is_skipped_and_simulated_unless_it_was_named(artifact,
     out = write_spot_artifact(artifact.with_name("onnx-fp32")).parents[1]
     hidden = {"hide": ["tensorrt"], "env": {"CUDA_VISIBLE_DEVICES": ""}}
     assert "only simulated" in cli("bench", out, "--data", spot_dataset, *BRIEF, **hidden).stdout
-    _, cell = Results.read(out / "results.json").cells
-    assert (cell.status, cell.simulated, cell.latency, cell.accuracy.detection_probability) == (
+    _, measurement = Results.read(out / "results.json").measurements
+    assert (
+        measurement.status,
+        measurement.simulated,
+        measurement.latency,
+        measurement.accuracy.detection_probability,
+    ) == (
         "skipped",
         True,
         None,
@@ -134,7 +137,7 @@ def test_an_absent_device_is_skipped_and_simulated_unless_it_was_named(artifact,
     )
 
     cli("bench", out, "--device", "cpu,cuda", *BRIEF, **hidden, expect=1)
-    states = {cell.name: cell.status for cell in Results.read(out / "results.json").cells}
+    states = {measurement.name: measurement.status for measurement in Results.read(out / "results.json").measurements}
     assert states == {"onnx-fp32@cpu": "ok", "onnx-fp32@cuda": "failed", "tensorrt-fp16@cuda": "failed"}
     assert "has an engine for npu" in cli("bench", out, "--device", "npu", expect=2).stderr
 

@@ -11,7 +11,8 @@ from ultralytics.nn.modules import Detect
 from ultralytics.utils.nms import non_max_suppression
 from ultralytics.utils.ops import scale_boxes
 
-from pconv_edge.runtimes.manifest import InputSpec, Level, OutputSpec
+from pconv_edge.artifacts.head import Head, Level
+from pconv_edge.artifacts.manifest import InputSpec
 from pconv_edge.runtimes.postprocess import decode
 from pconv_edge.runtimes.preprocess import Letterbox
 from tests.support import assert_same_detections, detections
@@ -54,7 +55,7 @@ def test_raw_head_decodes_as_in_ultralytics(bins, classes, nms_free, conf):
     expected = detections(*non_max_suppression(decoded, conf, 0.6, end2end=nms_free)[0].tolist())
 
     levels = [Level(stride=8, scores="0", boxes="2"), Level(stride=16, scores="1", boxes="3")]
-    spec = OutputSpec(levels=levels, box_bins=bins, nms_free=nms_free)
+    spec = Head(levels=levels, box_bins=bins, nms_free=nms_free)
     maps = [level[0].permute(1, 2, 0).numpy() for level in scores]
     found = decode(maps, lambda level, cells: boxes[level][0].flatten(1).T.numpy()[cells], spec, conf, 0.6)
 

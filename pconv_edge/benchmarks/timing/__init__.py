@@ -1,1 +1,1 @@
-"""The one timing loop (`turns`), what it records (`samples`), and the statistics of that."""
+"""The one timing loop (`interleaved`), what it records (`samples`), and the statistics of that."""

@@ -17,7 +17,7 @@ LOOKS = 24
 LEAST_TRIMMED = 8  # pairs; from there on, the highest and the lowest fifth are trimmed
 LEAST_SPREAD = 0.005  # a few processes can agree more closely than that only by luck
 LONE_SPREAD = 0.35  # allowed for where there is one process, which says nothing about the next
-# Between two runs. A board is taken to do nothing else; any other machine may be shared. docs/ci.md has the figures.
+# Between two runs. A board is taken to do nothing else; any other machine may be shared. See docs/gate-method.md.
 BOARD_DRIFT, SHARED_DRIFT = 0.03, 0.5
 
 

@@ -59,8 +59,8 @@ class Latency(BaseModel):
 
     @property
     def relative_times(self) -> dict[str, float]:
-        """By sitting."""
-        return {one.sitting: one.relative_time for one in self.processes if one.sitting and one.relative_time}
+        """By trial."""
+        return {one.trial: one.relative_time for one in self.processes if one.trial and one.relative_time}
 
     @classmethod
     def of(cls, processes: list[ProcessTiming]) -> "Latency":

@@ -57,5 +57,5 @@ class ProcessTiming(Watched):
     samples: Samples
     peak_memory_mb: float | None
     # Both None in version 1 of results, whose processes ran one after another:
-    sitting: str | None = None  # the same for all processes that took turns with each other
-    relative_time: float | None = None  # over the typical process of that sitting, from neighbouring turns
+    trial: str | None = None  # the same for all processes that took turns with each other
+    relative_time: float | None = None  # over the typical process of that trial, from neighbouring turns

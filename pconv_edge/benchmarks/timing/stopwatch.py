@@ -9,13 +9,13 @@ from typing import NamedTuple, Protocol
 
 import cv2
 
+from pconv_edge.artifacts.manifest import Manifest
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.benchmarks.timing.samples import FrameTime
 from pconv_edge.data.frames import Frame, read_frame
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import Detector, default_threads
 from pconv_edge.runtimes.engines import engine_for
-from pconv_edge.runtimes.manifest import Manifest
 
 TIMED_FRAMES = 16  # held in memory, so that reading files is neither timed nor between timed frames
 SILENCE_LIMIT_S = 300  # for loading an engine, or for one turn
@@ -60,6 +60,12 @@ class Turn(NamedTuple):
     lead_in_ms: float  # of frames that are not counted, and at least one: they refill the caches
 
 
+class TurnResult(NamedTuple):
+    timed: list[FrameTime]
+    lead_in_frames: int
+    load_ms: float
+
+
 def patience_for(manifest: Manifest, frames: int = 0) -> float:
     """The seconds of silence after which its engine counts as hung. The intervals of many frames take a while too."""
     return max(SILENCE_LIMIT_S + frames / 20, engine_for(manifest).longest_load_s)
@@ -67,20 +73,20 @@ def patience_for(manifest: Manifest, frames: int = 0) -> float:
 
 def serve_turns(
     entrant: Entrant, progress: Progress, clock: Clock = time.perf_counter_ns
-) -> Generator[object, Turn, None]:
-    """Answers with the ms of loading and of the first frame; then with each turn's uncounted frames and times."""
+) -> Generator[TurnResult, Turn, None]:
+    """Answers first with the very first frame's time, and then with each turn's."""
     frames = entrant.read_frames()
     before_load = clock()
     timer = entrant.load()
     load_ms = (clock() - before_load) / 1e6
-    turn = yield load_ms, timer(frames[0]).total_ms
+    turn = yield TurnResult([timer(frames[0])], 0, load_ms)
     while True:
         before = frames[(turn.first - 1) % len(frames)]
         lead_in_frames, spent_ms = 0, 0.0
         while not lead_in_frames or spent_ms < turn.lead_in_ms:
             lead_in_frames, spent_ms = lead_in_frames + 1, spent_ms + timer(before).total_ms
         timed = [timer(frames[index % len(frames)]) for index in range(turn.first, turn.first + turn.frames)]
-        turn = yield lead_in_frames, timed
+        turn = yield TurnResult(timed, lead_in_frames, load_ms)
 
 
 def time_frame(detector: Detector, frame: Frame, clock: Clock = time.perf_counter_ns) -> FrameTime:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pconv_edge.benchmarks.results import Cell
+from pconv_edge.benchmarks.results import Measurement
 from pconv_edge.benchmarks.timing.intervals import Estimate
-from pconv_edge.decisions.criteria import FIGURES
+from pconv_edge.decisions.criteria import CRITERIA
 from pconv_edge.decisions.evidence import ENOUGH_TO_COMPARE, missing_to_compare
 from pconv_edge.decisions.gate.comparison import Check, GateSettings, Pair, Verdict
 from pconv_edge.decisions.speed import are_identical
@@ -14,19 +14,12 @@ from pconv_edge.wording import plural
 ROUNDING = 2e-4  # resamples are stored to four decimals
 
 
-def check_accuracy(pair: Pair, old: Cell, new: Cell, name: str, settings: GateSettings) -> Check:
-    figure, is_named = FIGURES[name], name in settings.tolerances
-    before, after = figure.read_scored(old), figure.read_scored(new)
-    check = Check(
-        cell=pair.name,
-        title=figure.title,
-        figure=name,
-        verdict="inconclusive",
-        baseline=before,
-        candidate=after,
-        tolerance=settings.tolerances.get(name, figure.tolerance or 0),
-        reason=pair.doubts.get("accuracy") or missing_to_compare(old, new),
-    )
+def check_accuracy(pair: Pair, old: Measurement, new: Measurement, name: str, settings: GateSettings) -> Check:
+    criterion, is_named = CRITERIA[name], name in settings.tolerances
+    before, after = criterion.read_scored(old), criterion.read_scored(new)
+    check = pair.check_against_baseline(name, settings)
+    check.baseline, check.candidate = before, after
+    check.reason = pair.not_comparable.get("accuracy") or missing_to_compare(old, new)
     if are_identical(old, new) and (check.reason or _have_same_figures(old, new)):
         return check.settled("pass", "the model files are identical")
     if check.reason:
@@ -38,21 +31,21 @@ def check_accuracy(pair: Pair, old: Cell, new: Cell, name: str, settings: GateSe
     if before is None or after is None:
         return check.settled(has_no_meaning, "the frames have no such targets")
 
-    check = _by_interval(check, old, new, 0 if is_named else figure.slack)
+    check = _by_interval(check, old, new, 0 if is_named else criterion.slack)
     small = old.scored.small_targets
     if check.verdict == "pass" and name == "small_target_recall" and small < ENOUGH_TO_COMPARE:
         return check.settled(has_no_meaning, f"the frames have only {plural(small, 'target')} of that size")
     return check
 
 
-def _by_interval(check: Check, old: Cell, new: Cell, slack: float) -> Check:
-    assert check.figure
+def _by_interval(check: Check, old: Measurement, new: Measurement, slack: float) -> Check:
+    assert check.criterion
     assert check.tolerance is not None
-    resampled = _resampled(old, new, check.figure)
+    resampled = _resampled(old, new, check.criterion)
     if resampled is None:
         return check.settled("inconclusive", "these results have no resamples; run `pconv-edge bench` on both again")
     before, after = resampled
-    if FIGURES[check.figure].is_floor:
+    if CRITERIA[check.criterion].is_floor:
         excess = before * (1 - check.tolerance) - after
     else:
         excess = after - np.maximum(before * (1 + check.tolerance), before + slack)
@@ -65,11 +58,11 @@ def _by_interval(check: Check, old: Cell, new: Cell, slack: float) -> Check:
     return check.settled("inconclusive", "on these frames, chance could put it on either side; give --data more frames")
 
 
-def _resampled(old: Cell, new: Cell, name: str) -> tuple[Values, Values] | None:
+def _resampled(old: Measurement, new: Measurement, name: str) -> tuple[Values, Values] | None:
     """Version 1 of results has no resamples. There, one side's spread stands for the pair's, which is less."""
-    figure = FIGURES[name]
-    before, after = (np.full(RESAMPLES, figure.read_scored(cell)) for cell in (old, new))
-    theirs, ours = (cell.resamples.values(name) if cell.resamples else None for cell in (old, new))
+    criterion = CRITERIA[name]
+    before, after = (np.full(RESAMPLES, criterion.read_scored(measurement)) for measurement in (old, new))
+    theirs, ours = (measurement.resamples.values(name) if measurement.resamples else None for measurement in (old, new))
     if theirs is not None and ours is not None and old.resamples and new.resamples:
         return (theirs, ours) if old.resamples.draw == new.resamples.draw else (before, ours)
     if _have_same_figures(old, new):
@@ -81,7 +74,7 @@ def _resampled(old: Cell, new: Cell, name: str) -> tuple[Values, Values] | None:
     return None
 
 
-def _have_same_figures(old: Cell, new: Cell) -> bool:
+def _have_same_figures(old: Measurement, new: Measurement) -> bool:
     """In every metric, which only the same detections give."""
     assert old.scored
     assert new.scored

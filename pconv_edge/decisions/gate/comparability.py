@@ -3,20 +3,20 @@
 from collections.abc import Mapping
 
 from pconv_edge.benchmarks.machine import Machine
-from pconv_edge.benchmarks.results import Cell
+from pconv_edge.benchmarks.results import Measurement
 from pconv_edge.decisions.gate.comparison import Pair
 
 
-def note_doubts(pair: Pair, baseline: Machine, candidate: Machine) -> None:
+def check_comparable(pair: Pair, baseline: Machine, candidate: Machine) -> None:
     if pair.candidate:
         pair.unreliable = _unreliable(pair.candidate, candidate, "candidate")
     if not (pair.baseline and pair.baseline.latency and pair.candidate and pair.candidate.latency):
         return
     differing = differences(_conditions(pair.baseline, baseline), _conditions(pair.candidate, candidate))
     if differing:
-        pair.doubts["memory"] = differing
+        pair.not_comparable["memory"] = differing
     if doubt := differing or pair.unreliable or _unreliable(pair.baseline, baseline, "baseline"):
-        pair.doubts["latency"] = doubt
+        pair.not_comparable["latency"] = doubt
 
 
 def differences(before: Mapping[str, object], after: Mapping[str, object]) -> str:
@@ -28,28 +28,30 @@ def differences(before: Mapping[str, object], after: Mapping[str, object]) -> st
     )
 
 
-def _conditions(cell: Cell, machine: Machine) -> dict[str, object]:
-    on_gpu = cell.engine is not None and cell.engine.device != "CPU"
+def _conditions(measurement: Measurement, machine: Machine) -> dict[str, object]:
+    on_gpu = measurement.engine is not None and measurement.engine.device != "CPU"
     return {
         "CPU": f"{machine.cpu or 'unknown'} ({' '.join([machine.architecture, *machine.cpu_features])})",
         "board": machine.board,
         "core count": machine.logical_cores,
         "GPU": ", ".join(machine.gpus) if on_gpu else None,
-        "delegate": cell.delegate_sha256 and cell.delegate_sha256[:12],
+        "delegate": measurement.delegate_sha256 and measurement.delegate_sha256[:12],
         "power mode": machine.power_mode,
         "CPU governor": machine.governor,
-        "thread count": cell.engine.threads if cell.engine else None,
-        "input size": f"{cell.manifest.input.height}×{cell.manifest.input.width}" if cell.manifest else None,
+        "thread count": measurement.engine.threads if measurement.engine else None,
+        "input size": f"{measurement.manifest.input.height}×{measurement.manifest.input.width}"
+        if measurement.manifest
+        else None,
     }
 
 
-def _unreliable(cell: Cell, machine: Machine, role: str) -> str | None:
-    if not cell.latency:
+def _unreliable(measurement: Measurement, machine: Machine, role: str) -> str | None:
+    if not measurement.latency:
         return None
     if machine.emulated:
         return f"the {role} was timed on an emulated machine"
-    if cell.was_throttled:
+    if measurement.was_throttled:
         return f"the machine was throttled while the {role} was timed"
-    if cell.had_low_voltage:
+    if measurement.had_low_voltage:
         return f"the supply voltage was low while the {role} was timed"
     return None

@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar, Literal, get_args
+from typing import Annotated, ClassVar, Literal, get_args
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel, Field, computed_field
 
 from pconv_edge.benchmarks.machine import Machine
-from pconv_edge.benchmarks.results import Cell
+from pconv_edge.benchmarks.results import Measurement
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.benchmarks.timing.intervals import Estimate
-from pconv_edge.decisions.criteria import Group
+from pconv_edge.decisions.criteria import CRITERIA, Group
 from pconv_edge.sharing import MayHoldPaths
-from pconv_edge.storage import Document
+from pconv_edge.storage import Document, Stored, stored_as
 
 Verdict = Literal["pass", "fail", "inconclusive", "not checked"]
 GROUPS: tuple[Group, ...] = get_args(Group)
 
 
 class GateSettings(BaseModel):
-    budgets: dict[str, float] = {}  # both by the names in FIGURES
+    budgets: dict[str, float] = {}  # both by the names in CRITERIA
     tolerances: dict[str, float] = {}  # only those that the user gave
     groups: tuple[Group, ...] = GROUPS  # what is compared with the baseline
     drift: float | None = None  # between two results files; None to go by the kind of machine
@@ -27,30 +27,47 @@ class GateSettings(BaseModel):
     bench: BenchSettings = BenchSettings()  # its threads, devices and threshold
 
 
-class Pair(BaseModel):
-    """One cell, before and after."""
+class Pair(Stored):
+    """One measurement, before and after."""
 
-    baseline: Cell | None
-    candidate: Cell | None
+    baseline: Measurement | None
+    candidate: Measurement | None
     process_ratios: list[float] = []  # candidate over baseline, for each two processes that took turns
     drift: float = 0  # allowed for, where they did not
-    doubts: dict[Group, str] = {}  # why these figures of the two cannot be compared
+    not_comparable: Annotated[
+        dict[Group, str], stored_as("doubts")
+    ] = {}  # why these figures of the two cannot be compared
     unreliable: str | None = None  # why the candidate's timings cannot be held to a budget either
     broken_baseline: MayHoldPaths | None = None  # why it could not be timed beside the candidate
     is_new: bool = False  # the baseline has no such artifact, so its nearest one is there for accuracy alone
-    is_excluded: bool = False  # by --device
+
+    def is_excluded_by(self, devices: Sequence[str]) -> bool:
+        """Whether --device left the candidate out."""
+        return bool(devices and self.candidate and not self.candidate.device)
+
+    def check_against_baseline(self, name: str, settings: GateSettings) -> "Check":
+        """With no verdict yet."""
+        criterion = CRITERIA[name]
+        return Check(
+            measurement=self.name,
+            title=criterion.title,
+            criterion=name,
+            verdict="inconclusive",
+            candidate=criterion.read(self.candidate) if self.candidate else None,
+            tolerance=settings.tolerances.get(name, criterion.tolerance or 0),
+        )
 
     @property
     def name(self) -> str:
-        cell = self.candidate or self.baseline
-        assert cell
-        return cell.name
+        measurement = self.candidate or self.baseline
+        assert measurement
+        return measurement.name
 
 
-class Check(BaseModel):
-    cell: str
+class Check(Stored):
+    measurement: Annotated[str, stored_as("cell")]
     title: str
-    figure: str | None = None  # its name in FIGURES
+    criterion: Annotated[str | None, stored_as("figure")] = None  # its name in CRITERIA
     verdict: Verdict
     baseline: float | None = None
     candidate: float | None = None
@@ -76,6 +93,7 @@ class Comparison(Document):
     checks: list[Check]
     pairs: list[Pair]
     left_out: int = 0  # frames that were used to calibrate, and so were not scored
+    files: list[Path] = Field(default=[], exclude=True)  # those that --out was given
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -86,9 +104,9 @@ class Comparison(Document):
         return next((verdict for verdict in worst_first if verdict in given), "inconclusive")
 
 
-def pair_cells(baseline: Sequence[Cell], candidate: Sequence[Cell]) -> list[Pair]:
+def pair_measurements(baseline: Sequence[Measurement], candidate: Sequence[Measurement]) -> list[Pair]:
     """By name; and those left over by format and precision, since a copied artifact's folder has any name."""
-    left, partners = list(candidate), dict[int, Cell]()
+    left, partners = list(candidate), dict[int, Measurement]()
     for key in _by_delegate, _by_name, _by_kind, _by_what_ran:
         for index, old in enumerate(baseline):
             alike = (new for new in left if key(new) == key(old))
@@ -103,33 +121,33 @@ def pair_cells(baseline: Sequence[Cell], candidate: Sequence[Cell]) -> list[Pair
     return pairs + [Pair(baseline=_nearest(new, baseline), candidate=new, is_new=True) for new in left]
 
 
-def _nearest(new: Cell, baseline: Sequence[Cell]) -> Cell | None:
+def _nearest(new: Measurement, baseline: Sequence[Measurement]) -> Measurement | None:
     """What a new artifact's accuracy is held to: an exact one if there is any, and of its own format if possible."""
 
-    def distance(old: Cell) -> tuple[bool, bool]:
+    def distance(old: Measurement) -> tuple[bool, bool]:
         assert old.manifest
-        return old.manifest.precision != "fp32", not new.manifest or old.manifest.format != new.manifest.format
+        return not old.is_exact, not new.manifest or old.manifest.format != new.manifest.format
 
     nearest = min((old for old in baseline if old.manifest and old.status == "ok"), key=distance, default=None)
     return nearest and nearest.model_copy(update={"latency": None})
 
 
-def _by_delegate(cell: Cell) -> object:
-    return cell.artifact, cell.delegate_sha256 or _by_name(cell)
+def _by_delegate(measurement: Measurement) -> object:
+    return measurement.artifact, measurement.delegate_sha256 or _by_name(measurement)
 
 
-def _device(cell: Cell) -> str | None:
-    return cell.device and (cell.device_title or Path(cell.device).name)
+def _device(measurement: Measurement) -> str | None:
+    return measurement.device and (measurement.device_title or Path(measurement.device).name)
 
 
-def _by_name(cell: Cell) -> object:
-    return cell.artifact, _device(cell)
+def _by_name(measurement: Measurement) -> object:
+    return measurement.artifact, _device(measurement)
 
 
-def _by_kind(cell: Cell) -> object:
-    return cell.manifest.name if cell.manifest else cell.artifact, _device(cell)
+def _by_kind(measurement: Measurement) -> object:
+    return measurement.manifest.name if measurement.manifest else measurement.artifact, _device(measurement)
 
 
-def _by_what_ran(cell: Cell) -> object:
+def _by_what_ran(measurement: Measurement) -> object:
     """One side may have named the device that the other got by default."""
-    return (cell.artifact, cell.engine.device) if cell.engine else _by_name(cell)
+    return (measurement.artifact, measurement.engine.device) if measurement.engine else _by_name(measurement)

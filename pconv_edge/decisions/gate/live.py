@@ -5,32 +5,35 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
+from pconv_edge.artifacts.manifest import read_manifest
+from pconv_edge.artifacts.output_folder import OutputFolder
+from pconv_edge.benchmarks.accuracy.evaluation import Evaluation, evaluate, store_detections
 from pconv_edge.benchmarks.machine import Machine, describe_machine
-from pconv_edge.benchmarks.plan import find_cells, unseen
-from pconv_edge.benchmarks.results import Cell
+from pconv_edge.benchmarks.plan import find_measurements, unseen
+from pconv_edge.benchmarks.results import Measurement
+from pconv_edge.benchmarks.timing.interleaved import Schedule, time_interleaved
 from pconv_edge.benchmarks.timing.intervals import LEAST_PAIRS, LOOKS, MOST_PAIRS
 from pconv_edge.benchmarks.timing.latency import SAMPLES_NEEDED, Latency
 from pconv_edge.benchmarks.timing.stopwatch import TIMED_FRAMES, TimedArtifact, patience_for
-from pconv_edge.benchmarks.timing.turns import Schedule, take_turns
 from pconv_edge.data.dataset import Dataset
 from pconv_edge.data.scenes import write_unlabelled_scenes
-from pconv_edge.decisions.criteria import FIGURES
-from pconv_edge.decisions.gate.comparability import note_doubts
-from pconv_edge.decisions.gate.comparison import Comparison, GateSettings, Pair, pair_cells
+from pconv_edge.decisions.criteria import CRITERIA
+from pconv_edge.decisions.gate.comparability import check_comparable
+from pconv_edge.decisions.gate.comparison import Comparison, GateSettings, Pair, pair_measurements
 from pconv_edge.decisions.gate.judge import judge, risk_for
 from pconv_edge.decisions.speed import are_identical
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import default_threads
-from pconv_edge.runtimes.manifest import read_manifest
-from pconv_edge.runtimes.output_folder import OutputFolder
-from pconv_edge.worker import run_isolated
+from pconv_edge.worker import Job, run_isolated
+
+T = TypeVar("T")
 
 SECONDS_PER_ARTIFACT = 100
-# Processes differ more than the frames of one do, so many short sittings tell more than a few long ones.
+# Processes differ more than the frames of one do, so many short trials tell more than a few long ones.
 SHORT = Schedule(frames=300, seconds=0.4, warm_up_ms=100)
 FOR_P99 = Schedule(frames=math.ceil(SAMPLES_NEEDED[99] / LEAST_PAIRS), seconds=3)
 
@@ -41,14 +44,12 @@ def compare_folders(
     bench = settings.bench.model_copy(update={"threads": settings.bench.threads or default_threads()})
     settings = settings.model_copy(update={"bench": bench})
     pairs = _pair(baseline, candidate, bench.devices)
-    for pair in pairs:
-        pair.is_excluded = bool(bench.devices and pair.candidate and not pair.candidate.device)
     risk = risk_for(pairs, settings) / LOOKS
     session = _Session(baseline, candidate, pairs, settings, risk, describe_machine(), progress)
-    groups = {*settings.groups, *(FIGURES[name].group for name in settings.budgets | settings.tolerances)}
-    for cell in (cell for pair in pairs for cell in (pair.baseline, pair.candidate)):
-        if dataset and cell and cell.manifest and cell.status == "ok":
-            dataset.check_depth(cell.manifest.input.scale)
+    groups = {*settings.groups, *(CRITERIA[name].group for name in settings.budgets | settings.tolerances)}
+    for measurement in (measurement for pair in pairs for measurement in (pair.baseline, pair.candidate)):
+        if dataset and measurement and measurement.manifest and measurement.status == "ok":
+            dataset.check_depth(measurement.manifest.input.scale)
     left_out = session.score_all(dataset) if dataset and "accuracy" in groups else 0
     if groups & {"latency", "memory"}:
         session.time_all(dataset)
@@ -70,13 +71,16 @@ def compare_folders(
 
 def _pair(baseline: OutputFolder, candidate: OutputFolder, devices: tuple[str, ...]) -> list[Pair]:
     """Two output folders pair by name. A single baseline meets every candidate."""
-    old, new = ([cell for _, cell in find_cells(out, devices)] for out in (baseline, candidate))
+    old, new = ([measurement for _, measurement in find_measurements(out, devices)] for out in (baseline, candidate))
     if baseline.is_one_artifact:
-        alike = {cell.device: cell for cell in old}
-        met = [cell for cell in new if cell.status != "skipped" or candidate.is_one_artifact]
-        pairs = [Pair(baseline=alike.get(cell.device, old[0]).model_copy(), candidate=cell) for cell in met]
-        return pairs + [Pair(baseline=None, candidate=cell) for cell in new if cell not in met]
-    return [pair for pair in pair_cells(old, new) if pair.candidate or not candidate.is_one_artifact]
+        alike = {measurement.device: measurement for measurement in old}
+        met = [measurement for measurement in new if measurement.status != "skipped" or candidate.is_one_artifact]
+        pairs = [
+            Pair(baseline=alike.get(measurement.device, old[0]).model_copy(), candidate=measurement)
+            for measurement in met
+        ]
+        return pairs + [Pair(baseline=None, candidate=measurement) for measurement in new if measurement not in met]
+    return [pair for pair in pair_measurements(old, new) if pair.candidate or not candidate.is_one_artifact]
 
 
 @dataclass(frozen=True)
@@ -93,37 +97,39 @@ class _Session:
 
     def score_all(self, dataset: Dataset) -> int:
         """Gives the number of frames that were left out. Without labels, the baseline's detections take their place."""
-        frames = unseen(dataset, (cell for pair in self.pairs for _, cell in self._entrants(pair)))
+        frames = unseen(dataset, (measurement for pair in self.pairs for _, measurement in self._entrants(pair)))
         with tempfile.TemporaryDirectory() as scratch:
 
             @cache
             def answers_of(folder: Path, device: str | None) -> Path:
                 kept = Path(tempfile.mkdtemp(dir=scratch))
-                self._run("store_answers", folder, device, frames, self.settings.bench, kept)
+                self._run(partial(store_detections, folder, device, frames, self.settings.bench, kept), folder, frames)
                 return kept
 
             @cache
-            def evaluate(folder: Path, device: str | None, reference: Path | None, answers: Path | None) -> Any:
-                return self._run("evaluate", folder, device, reference, answers, frames, self.settings.bench)
+            def score(folder: Path, device: str | None, reference: Path | None, answers: Path | None) -> Evaluation:
+                job = partial(evaluate, folder, device, reference, answers, frames, self.settings.bench)
+                return self._run(job, folder, frames)
 
             for pair in self.pairs:
                 answers = None
-                for out, cell in self._entrants(pair):
-                    assert cell.manifest
-                    frames.check_classes(cell.manifest.classes)
-                    folder, reference = out.folder_of(cell.artifact), out.reference if out.read_reference() else None
-                    with cell.noting_failure():
-                        if frames.classes is None and cell is pair.baseline:
-                            answers = answers_of(folder, cell.device)
-                        for name, value in evaluate(folder, cell.device, reference, answers):
-                            setattr(cell, name, None if name == "drift" else value)
+                for out, measurement in self._entrants(pair):
+                    assert measurement.manifest
+                    frames.check_classes(measurement.manifest.classes)
+                    folder, reference = (
+                        out.folder_of(measurement.artifact),
+                        out.reference if out.read_reference() else None,
+                    )
+                    with measurement.noting_failure():
+                        if frames.classes is None and measurement is pair.baseline:
+                            answers = answers_of(folder, measurement.device)
+                        measurement.add_scores(score(folder, measurement.device, reference, answers))
+                        measurement.drift = None  # it may hold crops of the frames, and the gate has no use for it
         return len(dataset.samples) - len(frames.samples)
 
-    def _run(self, job: str, folder: Path, *arguments: object) -> Any:
-        frames = next(len(one.samples) for one in arguments if isinstance(one, Dataset))
-        patience_s = patience_for(read_manifest(folder), frames)
-        name = f"pconv_edge.benchmarks.evaluation:{job}"
-        return run_isolated(name, folder, *arguments, progress=self.progress, silence_limit_s=patience_s)
+    def _run(self, job: Job[T], artifact: Path, frames: Dataset) -> T:
+        patience_s = patience_for(read_manifest(artifact), len(frames.samples))
+        return run_isolated(job, self.progress, silence_limit_s=patience_s)
 
     def time_all(self, dataset: Dataset | None) -> None:
         """The pairs take turns too, so that each gets its share of the time."""
@@ -141,50 +147,59 @@ class _Session:
                     waiting.append((pair, time.monotonic() - start))
 
     def _time_once(self, pair: Pair, dataset: Dataset | None, scenes: Callable[[int, int], Dataset]) -> None:
-        self.progress.update(f"{pair.name}: timing in turns")
-        sides = [(out, cell) for out, cell in self._entrants(pair) if cell is pair.candidate or not pair.is_new]
+        self.progress.update(f"{pair.name}: timing both sides, interleaved")
+        sides = [
+            (out, measurement)
+            for out, measurement in self._entrants(pair)
+            if measurement is pair.candidate or not pair.is_new
+        ]
         model = sides[0][1].manifest
         assert model
         frames = dataset or scenes(model.input.height, model.input.width)
         images = [sample.image for sample in frames.spread(TIMED_FRAMES)]
-        cells, entrants = {}, {}
-        for out, cell in sides[:: -1 if len(pair.process_ratios) % 2 else 1]:  # neither is always the first to start
-            assert cell.manifest
-            role, folder = "candidate" if cell is pair.candidate else "baseline", out.folder_of(cell.artifact)
-            cells[role] = cell
-            entrants[role] = TimedArtifact(
-                folder, cell.device, images, self.settings.bench, patience_for(cell.manifest)
+        measurements, entrants = {}, {}
+        for out, measurement in sides[
+            :: -1 if len(pair.process_ratios) % 2 else 1
+        ]:  # neither is always the first to start
+            assert measurement.manifest
+            role, folder = (
+                "candidate" if measurement is pair.candidate else "baseline",
+                out.folder_of(measurement.artifact),
             )
-        sitting = take_turns(entrants, FOR_P99 if "p99_ms" in self.settings.budgets else SHORT, self.progress)
-        for role, error in sitting.failures.items():
-            cells[role].note_failure(error)
-        for role, timing in sitting.timings.items():
-            earlier = cells[role].latency
-            cells[role].latency = Latency.of([*(earlier.processes if earlier else []), timing])
-        times = {role: timing.relative_time or 1 for role, timing in sitting.timings.items()}
+            measurements[role] = measurement
+            entrants[role] = TimedArtifact(
+                folder, measurement.device, images, self.settings.bench, patience_for(measurement.manifest)
+            )
+        trial = time_interleaved(entrants, FOR_P99 if "p99_ms" in self.settings.budgets else SHORT, self.progress)
+        for role, error in trial.failures.items():
+            measurements[role].note_failure(error)
+        for role, timing in trial.timings.items():
+            earlier = measurements[role].latency
+            measurements[role].latency = Latency.of([*(earlier.processes if earlier else []), timing])
+        times = {role: timing.relative_time or 1 for role, timing in trial.timings.items()}
         if len(times) == 2:
             pair.process_ratios.append(times["candidate"] / times["baseline"])
-        note_doubts(pair, self.machine, self.machine)
+        check_comparable(pair, self.machine, self.machine)
 
     def _needs_more(self, pair: Pair) -> bool:
         if not (pair.candidate and self._entrants(pair)):
             return False
         done = len(pair.candidate.latency.processes) if pair.candidate.latency else 0
-        has_budget = any(FIGURES[name].group == "latency" for name in self.settings.budgets)
+        has_budget = any(CRITERIA[name].group == "latency" for name in self.settings.budgets)
         if not has_budget and (pair.is_new or (pair.baseline and are_identical(pair.baseline, pair.candidate))):
-            return False  # one sitting has shown that it runs
+            return False  # one trial has shown that it runs
         if done < LEAST_PAIRS:
             return True
         return done < MOST_PAIRS and any(
             check.verdict == "inconclusive"
-            and FIGURES[check.figure].group == "latency"
-            and not (pair.doubts.get("latency") if check.budget is None else pair.unreliable)
+            and CRITERIA[check.criterion].group == "latency"
+            and not (pair.not_comparable.get("latency") if check.budget is None else pair.unreliable)
             for check in judge(pair, self.settings, self.risk)
-            if check.figure
+            if check.criterion
         )
 
-    def _entrants(self, pair: Pair) -> list[tuple[OutputFolder, Cell]]:
+    def _entrants(self, pair: Pair) -> list[tuple[OutputFolder, Measurement]]:
         """Those that still run. A baseline alone has nothing to show."""
         sides = (self.baseline, pair.baseline), (self.candidate, pair.candidate)
-        live = [(out, cell) for out, cell in sides if cell and cell.status == "ok"]
+        live = [(out, measurement) for out, measurement in sides if measurement and measurement.status == "ok"]
         return live if pair.candidate and pair.candidate.status == "ok" else []

@@ -1,54 +1,62 @@
 """Compare what two results files hold."""
 
-from pathlib import Path
-
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.timing.intervals import usual_drift
-from pconv_edge.decisions.freshness import load_current
-from pconv_edge.decisions.gate.comparability import differences, note_doubts
-from pconv_edge.decisions.gate.comparison import Check, Comparison, GateSettings, pair_cells
+from pconv_edge.decisions.freshness import still_current
+from pconv_edge.decisions.gate.comparability import check_comparable, differences
+from pconv_edge.decisions.gate.comparison import Check, Comparison, GateSettings, pair_measurements
 from pconv_edge.decisions.gate.judge import judge, risk_for
 
 
-def compare_files(baseline: Path, candidate: Path, settings: GateSettings) -> Comparison:
-    before, after = Results.read(baseline), Results.read(candidate)
+def compare_results(before: Results, after: Results, settings: GateSettings) -> Comparison:
+    settings = settings.model_copy(update={"bench": after.settings})
     # The reference is never shipped, and a board without torch does not time it.
-    pairs = pair_cells(*([cell for cell in one.cells if not cell.is_reference] for one in (before, after)))
+    pairs = pair_measurements(
+        *([measurement for measurement in one.measurements if not measurement.is_reference] for one in (before, after))
+    )
     other_work = differences(_work(before), _work(after))
     other_threads = differences(*({"thread count": one.settings.threads} for one in (before, after)))
     for pair in pairs:
         pair.drift = usual_drift(after.machine) if settings.drift is None else settings.drift
-        pair.is_excluded = bool(after.settings.devices and pair.candidate and not pair.candidate.device)
-        note_doubts(pair, before.machine, after.machine)
+        check_comparable(pair, before.machine, after.machine)
         if other_threads or other_work:
-            pair.doubts.setdefault("latency", other_threads or other_work)
+            pair.not_comparable.setdefault("latency", other_threads or other_work)
         if other_work:
-            pair.doubts["accuracy"] = other_work
+            pair.not_comparable["accuracy"] = other_work
         elif not after.frames.labelled and (doubt := _why_no_common_reference(before, after)):
-            pair.doubts["accuracy"] = doubt
+            pair.not_comparable["accuracy"] = doubt
     risk = risk_for(pairs, settings)
     return Comparison(
-        baseline=str(baseline),
-        candidate=str(candidate),
+        baseline=str(before.file or before.name),
+        candidate=str(after.file or after.name),
         interleaved=False,
         machine=after.machine,
         settings=settings,
-        checks=[*(check for pair in pairs for check in judge(pair, settings, risk)), *_outdated(baseline, candidate)],
+        checks=[*(check for pair in pairs for check in judge(pair, settings, risk)), *_outdated(before, after)],
         pairs=pairs,
         left_out=after.frames.left_out,
     )
 
 
-def _outdated(baseline: Path, candidate: Path) -> list[Check]:
+def _outdated(before: Results, after: Results) -> list[Check]:
     """A baseline is old on purpose, but a candidate must be of the artifacts that are there now."""
-    reasons = [] if candidate.samefile(baseline) else load_current(candidate).outdated
-    return [Check(cell=candidate.name, title="results", verdict="inconclusive", reason=reason) for reason in reasons]
+    is_one_file = before.file and after.file and before.file.resolve() == after.file.resolve()
+    reasons = [] if is_one_file and before.created == after.created else still_current(after).outdated
+    return [
+        Check(
+            measurement=after.file.name if after.file else after.name,
+            title="results",
+            verdict="inconclusive",
+            reason=reason,
+        )
+        for reason in reasons
+    ]
 
 
 def _why_no_common_reference(before: Results, after: Results) -> str | None:
     if after.frames.dataset is None:
         return "Accuracy was not measured. Run `pconv-edge bench` with --data, or leave accuracy out with --only."
-    if (before.model_id, before.frames.with_reference) != (after.model_id, after.frames.with_reference):
+    if (before.reference_id, before.frames.with_reference) != (after.reference_id, after.frames.with_reference):
         return "Without labels, each was scored against its own reference. Compare the two folders instead."
     return None
 

@@ -10,16 +10,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pconv_edge import packages
+from pconv_edge.artifacts.manifest import CpuSimulation
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.export.quantization.scheme import Scheme
 from pconv_edge.runtimes import rknn_toolkit
 from pconv_edge.runtimes.engines import ENGINES
-from pconv_edge.runtimes.manifest import StandIn
 
 CAPTURE_MODULES = ("torch", "ultralytics")
 ONNX_MODULES = ("onnx", "onnxscript", "onnxsim")
 CPU_ONLY = ("sum_concats", "split_filters")  # passes that spare a CPU copies, and would cost an accelerator launches
 
-# A grid around zero has only 7 bits for what is never negative. So the first layer stays in float, and more may.
+# Symmetric quantization has only 7 bits for what is never negative. So the first layer stays in float, and more may.
 SYMMETRIC = Scheme(
     signed=True,
     symmetric=True,
@@ -37,16 +38,16 @@ class Format:
     name: str
     model_file: str
     modules: tuple[str, ...]  # what converting needs, besides the engine that verifies it
-    schemes: dict[str, Scheme]  # by integer precision
-    floats: tuple[str, ...] = ("fp32", "fp16")
+    schemes: dict[Precision, Scheme]  # by integer precision
+    floats: tuple[Precision, ...] = (Precision.fp32, Precision.fp16)
     without: tuple[str, ...] = ()  # passes that do not pay on its engine; see docs/speed.md
     platforms: tuple[str, ...] = ()  # where the modules can be installed, if not everywhere
     extra: str = "export"
-    source: StandIn | None = None
+    source: CpuSimulation | None = None
     why_no_toolchain: Callable[[], str | None] = lambda: None
 
     @property
-    def precisions(self) -> tuple[str, ...]:
+    def precisions(self) -> tuple[Precision, ...]:
         return (*self.floats, *self.schemes)
 
     @property
@@ -84,8 +85,10 @@ FORMATS = {
             "model.onnx",
             ONNX_MODULES,
             {
-                "int8": Scheme(largest_weight=63, stores_weights=True, stores_biases=True, without=("sum_concats",)),
-                "int8-symmetric": SYMMETRIC,
+                Precision.int8: Scheme(
+                    largest_weight=63, stores_weights=True, stores_biases=True, without=("sum_concats",)
+                ),
+                Precision.int8_symmetric: SYMMETRIC,
             },
             without=("unpack_attention",),
         ),
@@ -95,7 +98,7 @@ FORMATS = {
             ONNX_MODULES,
             # OpenVINO computes a convolution of the frame in float whatever it is given.
             {
-                "int8": Scheme(
+                Precision.int8: Scheme(
                     largest_weight=63, fused=True, stores_weights=True, rounds_frame=False, outputs="integers"
                 )
             },
@@ -105,7 +108,7 @@ FORMATS = {
             "tflite",
             "model.tflite",
             ("litert_torch",),
-            {"int8": Scheme(signed=True, outputs="pair"), "int8-full": FULLY_INTEGER},
+            {Precision.int8: Scheme(signed=True, outputs="pair"), Precision.int8_full: FULLY_INTEGER},
             without=("sum_concats",),
             platforms=("linux x86_64", "darwin arm64"),
         ),
@@ -113,32 +116,35 @@ FORMATS = {
             "tensorrt",
             "model.onnx",
             (),
-            {"int8": SYMMETRIC},
+            {Precision.int8: SYMMETRIC},
             without=("unpack_attention", "split_crosses", *CPU_ONLY),
-            source=StandIn(format="onnx", model_file="model.onnx"),
+            source=CpuSimulation(format="onnx", model_file="model.onnx"),
         ),
         Format(
             "ethos-u",
             "model.tflite",
             ("ethosu",),
-            {"int8": FULLY_INTEGER},
+            {Precision.int8: FULLY_INTEGER},
             floats=(),
             without=("sum_concats",),
             extra="vela",
-            source=StandIn(format="tflite", model_file="source.tflite"),
+            source=CpuSimulation(format="tflite", model_file="source.tflite"),
         ),
         Format(
             "rknn",
             "model.rknn",
             (),
             # The toolkit crashes on some mixes of float and integer layers.
-            {"int8": Scheme(signed=True, largest_weight=63, stores_weights=True, stores_biases=True, complete=True)},
+            {
+                Precision.int8: Scheme(
+                    signed=True, largest_weight=63, stores_weights=True, stores_biases=True, complete=True
+                )
+            },
             floats=(),
             without=("split_crosses", "pair_columns", *CPU_ONLY),
-            source=StandIn(format="onnx", model_file="source.onnx"),
+            source=CpuSimulation(format="onnx", model_file="source.onnx"),
             why_no_toolchain=rknn_toolkit.why_missing,
         ),
     ]
 }
 CPU_FORMATS = tuple(name for name, entry in FORMATS.items() if not entry.source)  # those made by default
-PRECISIONS = tuple(dict.fromkeys(precision for entry in FORMATS.values() for precision in entry.precisions))

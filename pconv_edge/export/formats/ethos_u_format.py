@@ -7,14 +7,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from pconv_edge.artifacts.manifest import Compiled, Manifest
 from pconv_edge.errors import PconvEdgeError
-from pconv_edge.runtimes.manifest import Compiled, Manifest
 
 ACCELERATOR = "ethos-u65-256"  # the i.MX 93's
 
 
 def compile_source(folder: Path, manifest: Manifest) -> Manifest:
-    source = folder / manifest.as_stand_in().model_file
+    source = folder / manifest.as_simulated().model_file
     with tempfile.TemporaryDirectory() as scratch:
         options = "--accelerator-config", ACCELERATOR, "--output-dir", scratch
         done = subprocess.run(

@@ -13,16 +13,19 @@ from onnxscript import opset18
 from torch import Tensor
 from torch.fx import GraphModule
 
-from pconv_edge.export.capture import capture
+from pconv_edge.artifacts.spec import Precision
+from pconv_edge.export.graph.capture import capture
 
 OPSET = 17
 IR_VERSION = 8
 LOWEST_TORCH_OPSET = 18
 
 
-def write(network: GraphModule, inputs: dict[str, Tensor], outputs: list[str], path: Path, precision: str) -> None:
+def write(
+    network: GraphModule, inputs: dict[str, Tensor], outputs: list[str], path: Path, precision: Precision
+) -> None:
     model = to_onnx(network, inputs, outputs)
-    if precision == "fp16":
+    if precision is Precision.fp16:
         from onnxruntime.transformers import float16, onnx_model  # OpenVINO's writer needs no onnxruntime
 
         model = float16.convert_float_to_float16(model, keep_io_types=True)

@@ -7,10 +7,13 @@ import openvino.passes
 from torch import Tensor
 from torch.fx import GraphModule
 
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.export.formats.onnx_format import to_onnx
 
 
-def write(network: GraphModule, inputs: dict[str, Tensor], outputs: list[str], path: Path, precision: str) -> None:
+def write(
+    network: GraphModule, inputs: dict[str, Tensor], outputs: list[str], path: Path, precision: Precision
+) -> None:
     model = openvino.Core().read_model(to_onnx(network, inputs, outputs).SerializeToString())
     for node in model.get_ops():
         if node.get_type_name() == "Convert" and node.get_input_element_type(0) == openvino.Type.i8:
@@ -18,4 +21,4 @@ def write(network: GraphModule, inputs: dict[str, Tensor], outputs: list[str], p
     folding = openvino.passes.Manager()  # the reader leaves int64 shape arithmetic around every bias
     folding.register_pass(openvino.passes.ConstantFolding())
     folding.run_passes(model)
-    openvino.save_model(model, path, compress_to_fp16=precision == "fp16")  # its default is FP16
+    openvino.save_model(model, path, compress_to_fp16=precision is Precision.fp16)  # its default is FP16

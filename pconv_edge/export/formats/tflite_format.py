@@ -10,6 +10,7 @@ from litert_torch.quantize import pt2e_quantizer, quant_config
 from torch import Tensor, nn
 from torch.fx import GraphModule
 
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.errors import PconvEdgeError
 
 
@@ -24,23 +25,24 @@ class NamedOutputs(nn.Module):
         return dict(zip(self.names, self.network(image), strict=True))
 
 
-def write(network: GraphModule, inputs: dict[str, Tensor], outputs: list[str], path: Path, precision: str) -> None:
-    is_integer = precision.startswith("int8")
+def write(
+    network: GraphModule, inputs: dict[str, Tensor], outputs: list[str], path: Path, precision: Precision
+) -> None:
     # The keyword and the dictionary's keys become the tensor names in the file's signature.
     litert_torch.convert(
         NamedOutputs(network, outputs),
         sample_kwargs=inputs,
         enable_x64=False,
-        quant_config=_fusing_pairs() if is_integer else None,
+        quant_config=_fusing_pairs() if precision.is_integer else None,
     ).export(str(path))
-    if precision == "fp16":
+    if precision is Precision.fp16:
         quantizer = Quantizer(bytearray(path.read_bytes()))
         quantizer.add_weight_only_config(".*", "*", num_bits=16, algorithm_key="float_casting")
         path.write_bytes(quantizer.quantize().quantized_model)
-    elif is_integer:
+    elif precision.is_integer:
         model = flatbuffer_utils.read_model_from_bytearray(bytearray(path.read_bytes()))
         _take_frame_as_integers(model)
-        if precision == "int8-full":
+        if precision is Precision.int8_full:
             _refuse_floats(model)
         flatbuffer_utils.write_model(model, path)
 

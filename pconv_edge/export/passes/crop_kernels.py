@@ -7,12 +7,12 @@ from collections import Counter
 
 from torch.fx import GraphModule
 
-from pconv_edge.export.conv import convs
-from pconv_edge.export.graph import rebuilding
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import convs
+from pconv_edge.export.graph.nodes import rebuilding
+from pconv_edge.export.passes.options import PassOptions
 
 
-def crop_kernels(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def crop_kernels(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     crops: Counter[str] = Counter()
     for node, conv in convs(network):
         cropped = conv.cropped()

@@ -9,12 +9,12 @@ from dataclasses import replace
 import torch
 from torch.fx import GraphModule
 
-from pconv_edge.export.conv import convs
-from pconv_edge.export.graph import aten, channel_parts, rebuilding, shape_of, source_of
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import convs
+from pconv_edge.export.graph.nodes import aten, channel_parts, rebuilding, shape_of, source_of
+from pconv_edge.export.passes.options import PassOptions
 
 
-def delay_upsampling(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def delay_upsampling(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     delayed = 0
     for node, conv in convs(network):
         parts = channel_parts(conv.input)

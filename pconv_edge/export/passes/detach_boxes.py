@@ -1,4 +1,4 @@
-"""Take the box branch out of the graph, to be run only around the cells that pass the threshold.
+"""Take the box branch out of the graph, to be run only around the grid cells that pass the threshold.
 
 The graph then ends at each level's class logits and the features that the box branch reads. This changes the
 artifact's outputs, so it runs after the other passes and hands back the branch.
@@ -6,42 +6,40 @@ artifact's outputs, so it runs after the other passes and hands back the branch.
 
 from torch.fx import GraphModule, Node
 
-from pconv_edge.errors import PconvEdgeError
-from pconv_edge.export.conv import Conv, convs
-from pconv_edge.export.graph import aten, rebuilding, shape_of, source_of
-from pconv_edge.export.options import Head, Rewrites
+from pconv_edge.artifacts.head import Head
+from pconv_edge.errors import InputError
+from pconv_edge.export.graph.conv import Conv, convs
+from pconv_edge.export.graph.cost import multiply_adds
+from pconv_edge.export.graph.nodes import aten, outputs_of, rebuilding, shape_of, source_of
+from pconv_edge.export.passes.options import HeadChoice, PassOptions
 from pconv_edge.runtimes.box_branch import BoxLayer
-from pconv_edge.runtimes.manifest import PassRecord
 
-NAME = "detach_boxes"
 LEAST_SAVING = 64e6  # multiply-adds; fewer take less time than handing over the features and gathering patches
 
 
-def detach_boxes(network: GraphModule, options: Rewrites) -> tuple[list[list[BoxLayer]], PassRecord]:
-    """Each level's layers, or none if the head stays dense."""
-    if options.head is Head.dense:
-        return [], PassRecord(name=NAME, rewrites=0, note="kept the dense head, as --head is dense")
-    outputs = network.graph.output_node().all_input_nodes[1::2]
+def detach_boxes(network: GraphModule, head: Head, options: PassOptions) -> tuple[list[list[BoxLayer]], str]:
+    """Each level's layers, or none if the head stays dense; and a sentence that says why."""
+    if options.head is HeadChoice.dense:
+        return [], "kept the dense head, as --head is dense"
+    outputs = [level.boxes for level in head.by_level(outputs_of(network))]
     branches = [_branch(network, source_of(output)) for output in outputs]  # behind the move to channels last
     if not all(branches):
         reason = "the box branch is not a plain chain of convolutions and SiLU"
-        if options.head is Head.sparse:
-            raise PconvEdgeError(f"{reason}, so it cannot be sparse. Use --head auto.")
-        return [], PassRecord(name=NAME, rewrites=0, note=f"kept the dense head, as {reason}")
+        if options.head is HeadChoice.sparse:
+            raise InputError(f"{reason}, so it cannot be sparse. Use --head auto.")
+        return [], f"kept the dense head, as {reason}"
 
-    in_branches = sum(conv.multiply_adds for branch in branches for conv, _ in branch)
-    share = in_branches / sum(conv.multiply_adds for _, conv in convs(network))
+    in_branches = sum(multiply_adds(conv) for branch in branches for conv, _ in branch)
+    share = in_branches / sum(multiply_adds(conv) for _, conv in convs(network))
     size = f"the box branch has {in_branches / 1e6:.0f} million multiply-adds ({share:.0%} of all)"
-    if options.head is Head.auto and in_branches < LEAST_SAVING and not options.integers:
-        return [], PassRecord(name=NAME, rewrites=0, note=f"kept the dense head, as {size}: too little to gain")
+    if options.head is HeadChoice.auto and in_branches < LEAST_SAVING and not options.integers:
+        return [], f"kept the dense head, as {size}: too little to gain"
 
     for output, branch in zip(outputs, branches, strict=True):
         with rebuilding(network, output) as builder:  # not builder.replace: the shape does change
             output.replace_all_uses_with(builder.repeat(output, branch[0][0].input))
-    network.graph.eliminate_dead_code()
-    network.recompile()
     layers = [[_as_layer(conv, silu) for conv, silu in branch] for branch in branches]
-    return layers, PassRecord(name=NAME, rewrites=len(layers), note=f"boxes are computed only at targets; {size}")
+    return layers, f"boxes are computed only at targets; {size}"
 
 
 def _branch(network: GraphModule, node: Node) -> list[tuple[Conv, bool]]:

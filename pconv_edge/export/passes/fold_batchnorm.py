@@ -10,12 +10,12 @@ from dataclasses import replace
 import torch
 from torch.fx import GraphModule
 
-from pconv_edge.export.conv import Conv
-from pconv_edge.export.graph import arguments, aten, calls, constant, rebuilding, shape_of
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import Conv
+from pconv_edge.export.graph.nodes import arguments, aten, calls, constant, rebuilding, shape_of
+from pconv_edge.export.passes.options import PassOptions
 
 
-def fold_batchnorm(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def fold_batchnorm(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     folded = alone = declined = 0
     for norm in calls(network, aten.batch_norm.default):
         given = arguments(norm)

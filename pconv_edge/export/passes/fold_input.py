@@ -9,12 +9,12 @@ from dataclasses import replace
 import torch
 from torch.fx import GraphModule
 
-from pconv_edge.export.conv import convs
-from pconv_edge.export.graph import rebuilding
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import convs
+from pconv_edge.export.graph.nodes import rebuilding
+from pconv_edge.export.passes.options import PassOptions
 
 
-def fold_input(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def fold_input(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     mixer_node, mixer = next(convs(network), (None, None))
     if not (mixer and mixer.is_pointwise and mixer.weight.shape[1] <= len(mixer.weight) <= 3 and not mixer.bias.any()):
         return 0, "the graph does not start by scaling its input"
@@ -27,4 +27,4 @@ def fold_input(network: GraphModule, options: Rewrites) -> tuple[int, str]:
             folded += 1
     if not folded:
         return 0, "the first layer is no plain convolution, so scaling stays a step of its own"
-    return folded, "moved scaling and channel order into the first weights"
+    return folded, "folded the input's scaling and channel order into the first convolution"

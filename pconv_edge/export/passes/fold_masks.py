@@ -9,11 +9,11 @@ from typing import Any
 import torch
 from torch.fx import GraphModule, Node, map_arg
 
-from pconv_edge.export.graph import arguments, aten, calls, constant, rebuilding
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.nodes import arguments, aten, calls, constant, rebuilding
+from pconv_edge.export.passes.options import PassOptions
 
 
-def fold_masks(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def fold_masks(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     known: dict[Node, Any] = {}
     changed = _changed_in_place(network)
     for node in (node for node in network.graph.nodes if node not in changed):

@@ -11,15 +11,15 @@ import torch
 import torch.nn.functional as F
 from torch.fx import GraphModule, Node
 
-from pconv_edge.export.conv import COLUMNS, ROWS, Conv, activated_conv
-from pconv_edge.export.graph import aten, calls, channel_parts, rebuilding
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import COLUMNS, ROWS, Conv, activated_conv
+from pconv_edge.export.graph.nodes import aten, calls, channel_parts, rebuilding
+from pconv_edge.export.passes.options import PassOptions
 
 VECTOR = 16  # floats in an AVX-512 register; blades with this many filters are efficient already
 MOST_TAPS = 200  # for each output value of a joint kernel: the largest that measured faster
 
 
-def join_blades(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def join_blades(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     joined = left = 0
     for concat in calls(network, aten.cat.default):
         parts = channel_parts(concat)
@@ -35,7 +35,7 @@ def join_blades(network: GraphModule, options: Rewrites) -> tuple[int, str]:
         joined += 1
     if not joined + left:
         return 0, "there is no padded PConv"
-    return joined, f"joined the blades of {joined}; left {left} where a joint kernel would cost more"
+    return joined, f"joined the four blades of {joined} padded PConvs; left {left} where a joint kernel would cost more"
 
 
 def _choose(blades: list[Conv]) -> list[Conv]:

@@ -15,15 +15,16 @@ import torch
 from torch import Tensor
 from torch.fx import GraphModule, Node
 
-from pconv_edge.export.conv import COLUMNS, ROWS, Conv, activated_conv, convs
-from pconv_edge.export.graph import Builder, location_of, rebuilding
-from pconv_edge.export.options import Reparam, Rewrites
+from pconv_edge.export.graph.conv import COLUMNS, ROWS, Conv, activated_conv, convs
+from pconv_edge.export.graph.cost import multiply_adds
+from pconv_edge.export.graph.nodes import Builder, location_of, rebuilding
+from pconv_edge.export.passes.options import PassOptions, Reparam
 from pconv_edge.export.passes.split_crosses import arms_of
 
 BREAK_EVEN = 0.7  # below 1, because the strips and their assembly are not free; measured in docs/speed.md
 
 
-def merge_pairs(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def merge_pairs(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     merged, with_activation, decisions = 0, 0, []
     for node, second in convs(network):
         if not _is_3x3(second):
@@ -66,7 +67,7 @@ def _decide(first: Conv, second: Conv, reparam: Reparam) -> tuple[bool, str]:
 def _least_work(conv: Conv) -> int:
     """Multiply-adds after the passes that follow. A masked 3×3 may split into six taps; the merged diamond cannot."""
     cropped = conv.cropped()
-    return sum(part.multiply_adds for part in arms_of(cropped) or [cropped])
+    return sum(multiply_adds(part) for part in arms_of(cropped) or [cropped])
 
 
 def _interior(first: Conv, second: Conv, axis: int) -> range:

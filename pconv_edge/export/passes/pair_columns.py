@@ -9,12 +9,12 @@ from dataclasses import replace
 import torch.nn.functional as F
 from torch.fx import GraphModule
 
-from pconv_edge.export.conv import COLUMNS, ROWS, convs
-from pconv_edge.export.graph import aten, rebuilding, shape_of, source_of
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import COLUMNS, ROWS, convs
+from pconv_edge.export.graph.nodes import aten, rebuilding, shape_of, source_of
+from pconv_edge.export.passes.options import PassOptions
 
 
-def pair_columns(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def pair_columns(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     paired, pairs = 0, {}
     for node, conv in convs(network):
         _, channels, height, width = shape_of(conv.input)

@@ -2,11 +2,11 @@
 
 from torch.fx import GraphModule
 
-from pconv_edge.export.graph import aten, calls, channel_parts, channel_range, rebuilding, shape_of, source_of
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.nodes import aten, calls, channel_parts, channel_range, rebuilding, shape_of, source_of
+from pconv_edge.export.passes.options import PassOptions
 
 
-def rejoin_slices(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def rejoin_slices(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     rejoined = 0
     for concat in calls(network, aten.cat.default):
         parts = channel_parts(concat)
@@ -17,4 +17,7 @@ def rejoin_slices(network: GraphModule, options: Rewrites) -> tuple[int, str]:
             with rebuilding(network, concat) as builder:
                 builder.replace(builder.concat([whole, *parts[2:]]))
             rejoined += 1
-    return rejoined, "concatenated whole maps in place of their halves" if rejoined else "no halves meet again"
+    return (
+        rejoined,
+        "concatenated whole maps in place of their halves" if rejoined else "no map is halved and concatenated again",
+    )

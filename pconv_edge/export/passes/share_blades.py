@@ -9,13 +9,13 @@ from dataclasses import replace
 import torch
 from torch.fx import GraphModule
 
-from pconv_edge.export.conv import COLUMNS, ROWS, Conv
-from pconv_edge.export.graph import aten, calls, channel_parts, rebuilding
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import COLUMNS, ROWS, Conv
+from pconv_edge.export.graph.nodes import aten, calls, channel_parts, rebuilding
 from pconv_edge.export.passes.join_blades import blades_of
+from pconv_edge.export.passes.options import PassOptions
 
 
-def share_blades(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def share_blades(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     shared = out_of_step = 0
     for concat in calls(network, aten.cat.default):
         parts = channel_parts(concat)
@@ -39,7 +39,10 @@ def share_blades(network: GraphModule, options: Rewrites) -> tuple[int, str]:
             shared += 1
     if not shared + out_of_step:
         return 0, "no two blades share their weights"
-    return shared, f"computed {shared} pairs once; left {out_of_step} that their stride puts on different pixels"
+    return (
+        shared,
+        f"computed {shared} pairs of blades once; left {out_of_step} that their stride puts on different pixels",
+    )
 
 
 def _covering(one: Conv, other: Conv) -> Conv | None:

@@ -9,22 +9,27 @@ from dataclasses import replace
 import torch
 from torch.fx import GraphModule
 
-from pconv_edge.export.conv import Conv, convs
-from pconv_edge.export.graph import aten, rebuilding
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import Conv, convs
+from pconv_edge.export.graph.nodes import aten, rebuilding
+from pconv_edge.export.passes.options import PassOptions
 
 LEAST_SAVING = 128  # a 3×3 over 32 channels saves 96, and measured no faster for it
 MOST_DEPTHWISE_TAPS = 25  # XNNPACK has no fast kernel for more, and takes ten times as long
 
 
-def split_crosses(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def split_crosses(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     split = 0
     for node, conv in convs(network):
         if arms := arms_of(conv):
             with rebuilding(network, node) as builder:
                 builder.replace(builder.call(aten.add.Tensor, *(arm.build(builder) for arm in arms)))
             split += 1
-    return split, "made each a row plus a column" if split else "no kernel is a cross with enough channels to gain"
+    return (
+        split,
+        "split each cross-shaped kernel into a row and a column"
+        if split
+        else "no kernel is a cross with enough channels to gain",
+    )
 
 
 def arms_of(conv: Conv) -> list[Conv]:

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from torch.fx import GraphModule
 
-from pconv_edge.export.conv import activated_conv
-from pconv_edge.export.graph import ACTIVATIONS, calls, channel_range, rebuilding
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import activated_conv
+from pconv_edge.export.graph.nodes import ACTIVATIONS, calls, channel_range, rebuilding
+from pconv_edge.export.passes.options import PassOptions
 
 
-def split_filters(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def split_filters(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     split = 0
     for activation in calls(network, *ACTIVATIONS):
         conv = activated_conv(network, activation)
@@ -27,4 +27,9 @@ def split_filters(network: GraphModule, options: Rewrites) -> tuple[int, str]:
                 filters = replace(conv, weight=conv.weight[list(channels)], bias=conv.bias[list(channels)])
                 builder.replace(builder.repeat(activation, filters.build(builder)))
         split += 1
-    return split, "gave each slice its own filters" if split else "no convolution's output is only sliced"
+    return (
+        split,
+        "computed each channel slice with a convolution of its own"
+        if split
+        else "no convolution's output is only sliced",
+    )

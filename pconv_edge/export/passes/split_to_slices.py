@@ -4,11 +4,11 @@ from itertools import accumulate
 
 from torch.fx import GraphModule
 
-from pconv_edge.export.graph import arguments, aten, calls, rebuilding
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.nodes import arguments, aten, calls, rebuilding
+from pconv_edge.export.passes.options import PassOptions
 
 
-def split_to_slices(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def split_to_slices(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     splits = calls(network, aten.chunk.default, aten.split.Tensor, aten.split_with_sizes.default)
     for split in splits:
         given = arguments(split)
@@ -18,4 +18,4 @@ def split_to_slices(network: GraphModule, options: Rewrites) -> tuple[int, str]:
             assert isinstance(index, int)
             with rebuilding(network, piece) as builder:
                 builder.replace(builder.slice(given["self"], given["dim"], edges[index], edges[index + 1]))
-    return len(splits), "made slices of each split, for ONNX opset 17" if splits else "nothing is split"
+    return len(splits), "replaced each split with slices, for ONNX opset 17" if splits else "nothing is split"

@@ -8,12 +8,12 @@ from dataclasses import replace
 import torch
 from torch.fx import GraphModule
 
-from pconv_edge.export.conv import convs
-from pconv_edge.export.graph import aten, channel_parts, rebuilding, shape_of
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import convs
+from pconv_edge.export.graph.nodes import aten, channel_parts, rebuilding, shape_of
+from pconv_edge.export.passes.options import PassOptions
 
 
-def sum_concats(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def sum_concats(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     summed = 0
     for node, conv in convs(network):
         parts = channel_parts(conv.input)
@@ -27,4 +27,9 @@ def sum_concats(network: GraphModule, options: Rewrites) -> tuple[int, str]:
                 total = builder.call(aten.add.Tensor, term.build(builder), total)
             builder.replace(total)
         summed += 1
-    return summed, "summed a convolution of each part" if summed else "no 1×1 convolution reads a concatenation"
+    return (
+        summed,
+        "replaced each concatenation and 1×1 convolution with a sum of convolutions"
+        if summed
+        else "no 1×1 convolution reads a concatenation",
+    )

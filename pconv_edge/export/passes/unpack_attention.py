@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 from torch.fx import GraphModule, Node
 
-from pconv_edge.export.conv import Conv
-from pconv_edge.export.graph import Builder, arguments, aten, calls, rebuilding, shape_of, source_of
-from pconv_edge.export.options import Rewrites
+from pconv_edge.export.graph.conv import Conv
+from pconv_edge.export.graph.nodes import Builder, arguments, aten, calls, rebuilding, shape_of, source_of
+from pconv_edge.export.passes.options import PassOptions
 
 RESHAPES = (aten.view.default, aten.reshape.default)
 
@@ -28,13 +28,16 @@ class _Attention:
     value_maps: list[Node]  # the values as a feature map, for the position encoding
 
 
-def unpack_attention(network: GraphModule, options: Rewrites) -> tuple[int, str]:
+def unpack_attention(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     unpacked = 0
     for softmax in calls(network, aten.softmax.int):
         if attention := _match(network, softmax):
             _rewrite(network, attention)
             unpacked += 1
-    return unpacked, "computed each head with channels last" if unpacked else "there is no attention of YOLO's kind"
+    return (
+        unpacked,
+        "computed each attention head with channels last" if unpacked else "there is no attention of YOLO's kind",
+    )
 
 
 def _match(network: GraphModule, softmax: Node) -> _Attention | None:
@@ -79,7 +82,7 @@ def _rewrite(network: GraphModule, attention: _Attention) -> None:
         return replace(packed, weight=packed.weight[filters] * scale, bias=packed.bias[filters] * scale).build(builder)
 
     def as_matrices(builder: Builder, maps: list[Node]) -> Node:
-        """Head × pixel × channel."""
+        """HeadChoice × pixel × channel."""
         channels_last = [builder.call(aten.permute.default, one, [0, 2, 3, 1]) for one in maps]
         matrices = [builder.call(aten.reshape.default, one, [1, height * width, -1]) for one in channels_last]
         return builder.concat(matrices, 0)

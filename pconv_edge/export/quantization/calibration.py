@@ -1,4 +1,4 @@
-"""Watch the float graph on real frames, and choose every grid and every integer weight."""
+"""Watch the float graph on real frames, and choose every tensor's scale and every integer weight."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.fx import GraphModule, Interpreter, Node
 
 from pconv_edge.errors import PconvEdgeError
-from pconv_edge.export.conv import Conv
-from pconv_edge.export.quantization.grids import Grid, Range, choose_grids
-from pconv_edge.export.quantization.layout import MOVERS, Layout
-from pconv_edge.export.quantization.weights import Patches, RoundedWeights
+from pconv_edge.export.graph.conv import Conv
+from pconv_edge.export.quantization.annotation import DATA_MOVERS, Annotation
+from pconv_edge.export.quantization.params import QuantParams, Range, choose_params
+from pconv_edge.export.quantization.weights import InputStatistics, RoundedWeights
 
 PLACES = 48  # in each frame, at which the convolutions' inputs are sampled: so many on targets, and so many anywhere
 
@@ -28,8 +28,8 @@ class Example:
 
 @dataclass(frozen=True)
 class Calibration:
-    layout: Layout
-    grids: dict[Node, Grid]
+    annotation: Annotation
+    params: dict[Node, QuantParams]
     weights: dict[Node, RoundedWeights]
 
 
@@ -47,9 +47,9 @@ class Watcher(Interpreter):
         return result
 
 
-def calibrate(layout: Layout, examples: Iterable[Example]) -> Calibration:
-    patches = {node: Patches(conv) for node in layout.convs if (conv := Conv.of(layout.network, node))}
-    readers: dict[Node, list[Patches]] = {}
+def calibrate(annotation: Annotation, examples: Iterable[Example]) -> Calibration:
+    patches = {node: InputStatistics(conv) for node in annotation.convs if (conv := Conv.of(annotation.network, node))}
+    readers: dict[Node, list[InputStatistics]] = {}
     for one in patches.values():
         readers.setdefault(one.conv.input, []).append(one)
     seen: dict[Node, Range] = {}
@@ -57,10 +57,10 @@ def calibrate(layout: Layout, examples: Iterable[Example]) -> Calibration:
     def watch(node: Node, values: Tensor) -> None:
         for reader in readers.get(node, []):
             reader.add(values, places)
-        if node in layout.layer_of and node.target not in MOVERS:
+        if node in annotation.layer_of and node.target not in DATA_MOVERS:
             low, high = values.amin().item(), values.amax().item()
             if not abs(high - low) < torch.inf:
-                raise PconvEdgeError(f"layer {layout.layer_of[node]} gives NaN or infinity on {example.name}")
+                raise PconvEdgeError(f"layer {annotation.layer_of[node]} gives NaN or infinity on {example.name}")
             earlier = seen.get(node, (low, high))
             seen[node] = min(low, earlier[0]), max(high, earlier[1])
 
@@ -68,11 +68,11 @@ def calibrate(layout: Layout, examples: Iterable[Example]) -> Calibration:
     with torch.no_grad():
         for example in examples:
             places = _places(example.boxes, random)
-            Watcher(layout.network, watch).run(example.tensor)
-    grids = choose_grids(layout, seen)
-    largest = layout.scheme.largest_weight
-    weights = {node: one.round(largest, grids[one.conv.input].step) for node, one in patches.items()}
-    return Calibration(layout, grids, weights)
+            Watcher(annotation.network, watch).run(example.tensor)
+    params = choose_params(annotation, seen)
+    largest = annotation.scheme.largest_weight
+    weights = {node: one.round(largest, params[one.conv.input].scale) for node, one in patches.items()}
+    return Calibration(annotation, params, weights)
 
 
 def _places(boxes: Tensor, random: torch.Generator) -> Tensor:

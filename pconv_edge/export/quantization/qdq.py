@@ -8,32 +8,36 @@ import torch.ao.quantization.fx._decomposed  # registers the operators
 from torch import Tensor
 from torch.fx import Graph, GraphModule, Node
 
-from pconv_edge.export.graph import source_of
+from pconv_edge.export.graph.nodes import source_of
 from pconv_edge.export.quantization.calibration import Calibration
 
 operators = torch.ops.quantized_decomposed
 
 
-def with_integers(calibration: Calibration, raised: Collection[str]) -> GraphModule:
-    """The layers in `raised` keep their float weights and arithmetic."""
-    layout = calibration.layout
-    writer, outputs = _Writer(calibration), layout.outputs
-    for node in layout.network.graph.nodes:
-        if node in outputs and layout.scheme.outputs != "floats" and layout.is_rounded(source_of(node), raised):
+def with_integers(calibration: Calibration, in_float: Collection[str]) -> GraphModule:
+    """The layers in `in_float` keep their float weights and arithmetic."""
+    annotation = calibration.annotation
+    writer, outputs = _Writer(calibration), annotation.outputs
+    for node in annotation.network.graph.nodes:
+        if (
+            node in outputs
+            and annotation.scheme.outputs != "floats"
+            and annotation.is_quantized(source_of(node), in_float)
+        ):
             writer.copy_integer_output(node)
-        elif node in calibration.weights and layout.layer_of[node] not in raised:
+        elif node in calibration.weights and annotation.layer_of[node] not in in_float:
             writer.copy_integer_conv(node)
         else:
             writer.copy(node)
-        if node in layout.layer_of and node not in outputs and layout.is_rounded(node, raised):
+        if node in annotation.layer_of and node not in outputs and annotation.is_quantized(node, in_float):
             writer.round(node)
     return writer.finish()
 
 
 class _Writer:
     def __init__(self, calibration: Calibration) -> None:
-        self._calibration, self._scheme = calibration, calibration.layout.scheme
-        network = calibration.layout.network
+        self._calibration, self._scheme = calibration, calibration.annotation.scheme
+        network = calibration.annotation.network
         self._stored: dict[str, Tensor] = dict(network.named_parameters()) | dict(network.named_buffers())
         self._graph = Graph()
         self._copies: dict[Node, Node] = {}
@@ -44,10 +48,10 @@ class _Writer:
 
     def copy_integer_conv(self, node: Node) -> None:
         weights = self._calibration.weights[node]
-        weight = self._by_filter(weights.values, weights.steps, torch.int8, self._scheme.stores_weights)
+        weight = self._per_channel(weights.values, weights.scales, torch.int8, self._scheme.stores_weights)
         if self._scheme.stores_biases:
-            steps = weights.steps * self._calibration.grids[source_of(node)].step
-            bias = self._by_filter(weights.bias, steps, torch.int32, as_integers=True)
+            scales = weights.scales * self._calibration.params[source_of(node)].scale
+            bias = self._per_channel(weights.bias, scales, torch.int32, as_integers=True)
         else:
             bias = self._store(weights.bias)
         self.copy(node)
@@ -63,10 +67,10 @@ class _Writer:
             self.round(node)
 
     def round(self, node: Node) -> None:
-        if node is self._calibration.layout.frame and not self._scheme.signed:
+        if node is self._calibration.annotation.frame and not self._scheme.signed:
             self._integers[node] = self._copies[source_of(node)]  # it came as uint8
         else:
-            self._integers[node] = self._call(operators.quantize_per_tensor, self._copies[node], *self._grid(node))
+            self._integers[node] = self._call(operators.quantize_per_tensor, self._copies[node], *self._params_of(node))
 
     def finish(self) -> GraphModule:
         network = GraphModule(self._stored, self._graph)
@@ -77,21 +81,21 @@ class _Writer:
     def _read(self, node: Node) -> Node:
         """Each reader gets a dequantization of its own, as converters expect."""
         if node in self._integers:
-            return self._call(operators.dequantize_per_tensor, self._integers[node], *self._grid(node))
+            return self._call(operators.dequantize_per_tensor, self._integers[node], *self._params_of(node))
         return self._copies[node]
 
-    def _grid(self, node: Node) -> tuple[Any, ...]:
-        grid = self._calibration.grids[node]
-        return grid.step, grid.zero, *grid.limits, torch.int8 if self._scheme.signed else torch.uint8
+    def _params_of(self, node: Node) -> tuple[Any, ...]:
+        params = self._calibration.params[node]
+        return params.scale, params.zero_point, *params.limits, torch.int8 if self._scheme.signed else torch.uint8
 
-    def _by_filter(self, values: Tensor, steps: Tensor, dtype: torch.dtype, as_integers: bool) -> Node:
+    def _per_channel(self, values: Tensor, scales: Tensor, dtype: torch.dtype, as_integers: bool) -> Node:
         limit = torch.iinfo(dtype).max
-        grid = self._store(steps), self._store(torch.zeros(len(steps), dtype=dtype)), 0, -limit, limit, dtype
+        params = self._store(scales), self._store(torch.zeros(len(scales), dtype=dtype)), 0, -limit, limit, dtype
         if as_integers:
-            integers = self._store((values.double() / steps.view(-1, *[1] * (values.ndim - 1))).round().to(dtype))
+            integers = self._store((values.double() / scales.view(-1, *[1] * (values.ndim - 1))).round().to(dtype))
         else:
-            integers = self._call(operators.quantize_per_channel, self._store(values), *grid)
-        return self._call(operators.dequantize_per_channel, integers, *grid)
+            integers = self._call(operators.quantize_per_channel, self._store(values), *params)
+        return self._call(operators.dequantize_per_channel, integers, *params)
 
     def _call(self, operator: Any, *arguments: Any) -> Node:
         return self._graph.call_function(operator.default, arguments)

@@ -16,7 +16,7 @@ class Scheme:
     # How an output that is rounded anyway leaves the graph. The converter makes integers of a "pair".
     outputs: Literal["floats", "integers", "pair"] = "floats"
     rounds_frame: bool = True  # otherwise the first layer stays in float
-    least_integer_share: float = 0.81  # of the multiply-adds, after layers are raised to float
+    least_integer_share: float = 0.81  # of the multiply-adds, when layers are kept in float
     complete: bool = False  # nothing may stay in float
     without: tuple[str, ...] = ()  # passes that pay in float on this format, but not with these integers
 

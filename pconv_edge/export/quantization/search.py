@@ -1,61 +1,65 @@
-"""Make an INT8 artifact, raising layers to float until its own engine holds the accuracy budget."""
+"""Make an INT8 artifact, keeping more layers in float until its own engine holds the accuracy budget."""
 
 from collections.abc import Callable
 from functools import lru_cache
 
 from torch.fx import GraphModule
 
+from pconv_edge.artifacts.head import Head, OutputScale
+from pconv_edge.artifacts.manifest import Manifest
+from pconv_edge.artifacts.precision import Budget, Quantization
 from pconv_edge.data.dataset import spread
-from pconv_edge.export.conversion import Conversion
+from pconv_edge.export.building.conversion import Conversion
 from pconv_edge.export.formats import FORMATS
-from pconv_edge.export.graph import source_of
+from pconv_edge.export.graph.nodes import source_of
+from pconv_edge.export.quantization.annotation import Annotation
 from pconv_edge.export.quantization.calibration import Calibration, calibrate
-from pconv_edge.export.quantization.grids import LOGIT_RANGE
-from pconv_edge.export.quantization.layout import Layout
+from pconv_edge.export.quantization.calibration_set import CalibrationSet, Verdict
+from pconv_edge.export.quantization.float_fallback import search_steps
+from pconv_edge.export.quantization.params import LOGIT_RANGE
 from pconv_edge.export.quantization.qdq import with_integers
-from pconv_edge.export.quantization.raising import search_steps
 from pconv_edge.export.quantization.sensitivity import drift_by_layer, measure_roundings
-from pconv_edge.export.tuning import Tuning, Verdict
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.detector import Detector
-from pconv_edge.runtimes.manifest import IntegerScale, Manifest, OutputSpec
-from pconv_edge.runtimes.reduction import Budget, Quantization
-from pconv_edge.runtimes.reference import Maps
+from pconv_edge.runtimes.detector import Detector, RawHead
 
 RATED_FRAMES = 48
 
 
 def reduce_to_integers(
-    network: GraphModule, manifest: Manifest, conversion: Conversion, tuning: Tuning | None, progress: Progress
-) -> tuple[Detector, Maps]:
+    network: GraphModule,
+    manifest: Manifest,
+    conversion: Conversion,
+    frames: CalibrationSet | None,
+    progress: Progress,
+) -> tuple[Detector, RawHead]:
     """The artifact, and what its arithmetic gives on the probes in torch."""
-    assert tuning
+    assert frames
     name, spec = manifest.name, manifest.input
-    layout = Layout.of(network, FORMATS[manifest.format].schemes[manifest.precision])
-    calibration = calibrate(layout, tuning.examples(f"{name}: calibrating", tuning.samples, spec))
-    rated = tuning.examples(f"{name}: rating each layer", spread(tuning.with_targets, RATED_FRAMES), spec)
-    roundings = measure_roundings(calibration, rated, manifest.output.box_bins, conversion.box_branches)
+    annotation = Annotation.of(network, FORMATS[manifest.format].schemes[manifest.precision], manifest.output)
+    calibration = calibrate(annotation, frames.examples(f"{name}: calibrating", frames.samples, spec))
+    rated = frames.examples(f"{name}: rating each layer", spread(frames.with_targets, RATED_FRAMES), spec)
+    roundings = measure_roundings(calibration, rated, conversion.box_branches)
 
     @lru_cache(maxsize=1)  # there is one model file, so only the latest is still there
-    def build(raised: frozenset[str]) -> Detector:
-        progress.update(f"{name}: converting with {len(raised)} layers in float")
-        manifest.output = _describe_outputs(manifest.output, calibration, raised)
-        return conversion.convert(with_integers(calibration, raised), manifest)
+    def build(in_float: frozenset[str]) -> Detector:
+        progress.update(f"{name}: converting with {len(in_float)} layers in float")
+        manifest.output = _describe_outputs(manifest.output, calibration, in_float)
+        return conversion.convert(with_integers(calibration, in_float), manifest)
 
-    def judge(raised: frozenset[str]) -> Verdict:
-        return tuning.judge(f"{name}: checking the budget with {len(raised)} layers in float", build(raised))
+    def judge(in_float: frozenset[str]) -> Verdict:
+        return frames.judge(f"{name}: checking the budget with {len(in_float)} layers in float", build(in_float))
 
-    raised, budgets = settle(search_steps(layout, roundings), judge)
-    detector = build(raised)
-    manifest.budget = budgets[raised]
+    in_float, budgets = settle(search_steps(annotation, roundings), judge)
+    detector = build(in_float)
+    manifest.budget = budgets[in_float]
     manifest.quantization = Quantization(
         steps=len(budgets),
-        raised_layers=[layer for layer in dict.fromkeys(layout.layer_of.values()) if layer in raised],
-        integer_share=layout.integer_share(raised),
-        integer_share_unraised=layout.integer_share(layout.always_float),
-        layers=drift_by_layer(roundings, raised),
+        float_layers=[layer for layer in dict.fromkeys(annotation.layer_of.values()) if layer in in_float],
+        integer_share=annotation.integer_share(in_float),
+        integer_share_without_fallback=annotation.integer_share(annotation.always_float),
+        layers=drift_by_layer(roundings, in_float),
     )
-    return detector, conversion.in_torch(with_integers(calibration, raised), manifest)
+    return detector, conversion.in_torch(with_integers(calibration, in_float), manifest)
 
 
 def settle(
@@ -63,20 +67,20 @@ def settle(
 ) -> tuple[frozenset[str], dict[frozenset[str], Budget]]:
     """The first step that surely holds, or else the last that holds, or else the last; and all that were tried."""
     budgets = {}
-    for raised in steps:
-        verdict = judge(raised)
-        budgets[raised] = verdict.budget
+    for in_float in steps:
+        verdict = judge(in_float)
+        budgets[in_float] = verdict.budget
         if verdict.is_sure:
             break
-    held = [raised for raised, budget in budgets.items() if budget.held]
+    held = [in_float for in_float, budget in budgets.items() if budget.held]
     return (held or steps)[-1], budgets
 
 
-def _describe_outputs(spec: OutputSpec, calibration: Calibration, raised: frozenset[str]) -> OutputSpec:
-    layout, integers = calibration.layout, {}
-    for name, output in zip(spec.names, map(source_of, layout.outputs), strict=True):
-        if layout.scheme.outputs != "floats" and layout.is_rounded(output, raised):
-            integers[name] = IntegerScale(
-                scale=calibration.grids[output].step, zero_point=calibration.grids[output].zero
+def _describe_outputs(head: Head, calibration: Calibration, in_float: frozenset[str]) -> Head:
+    annotation, integers = calibration.annotation, {}
+    for name, output in zip(head.names, map(source_of, annotation.outputs), strict=True):
+        if annotation.scheme.outputs != "floats" and annotation.is_quantized(output, in_float):
+            integers[name] = OutputScale(
+                scale=calibration.params[output].scale, zero_point=calibration.params[output].zero_point
             )
-    return spec.model_copy(update={"lowest_logit": LOGIT_RANGE[0], "integers": integers})
+    return head.model_copy(update={"lowest_logit": LOGIT_RANGE[0], "integers": integers})

@@ -15,12 +15,13 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.fx import Node
 
-from pconv_edge.export.graph import arguments, source_of
+from pconv_edge.artifacts.head import Head
+from pconv_edge.artifacts.precision import LayerDrift
+from pconv_edge.export.graph.nodes import arguments, source_of
+from pconv_edge.export.quantization.annotation import DATA_MOVERS, is_attention
 from pconv_edge.export.quantization.calibration import Calibration, Example, Watcher
-from pconv_edge.export.quantization.grids import floor_of
-from pconv_edge.export.quantization.layout import MOVERS, is_attention
+from pconv_edge.export.quantization.params import floor_of
 from pconv_edge.runtimes.box_branch import BoxLayer
-from pconv_edge.runtimes.reduction import LayerDrift
 
 LEAST_LOGIT = -2.2  # cells with a score from 0.1 count as targets
 EDGE_WEIGHT = 10  # an edge that moves by 1 % of its box counts as much as a logit that moves by 0.1
@@ -31,41 +32,43 @@ class Rounding:
     """Of one tensor, or of one convolution's weights."""
 
     layer: str
-    happens_for: frozenset[str]  # it is spared once all these layers are raised
+    happens_for: frozenset[str]  # it is spared once all these layers are in float
     harm: float = 0.0  # mean squared error in the targets' logits and weighted edges
     # Squared error and squared value, each summed at targets and on background.
     energy: np.ndarray = field(default_factory=lambda: np.zeros((2, 2)))
 
 
 def measure_roundings(
-    calibration: Calibration, examples: Iterable[Example], box_bins: int, branches: list[list[BoxLayer]]
+    calibration: Calibration, examples: Iterable[Example], branches: list[list[BoxLayer]]
 ) -> list[Rounding]:
     """`branches` are those of a sparse head, whose graph ends before them."""
-    layout = calibration.layout
+    annotation = calibration.annotation
     of_tensors = {
-        node: Rounding(layer, layout.rounded_for[node])
-        for node, layer in layout.layer_of.items()
-        if layout.rounded_for[node] and node.target not in MOVERS and node is not layout.frame
+        node: Rounding(layer, annotation.quantized_for[node])
+        for node, layer in annotation.layer_of.items()
+        if annotation.quantized_for[node] and node.target not in DATA_MOVERS and node is not annotation.frame
     }
-    of_weights = {node: Rounding(layout.layer_of[node], frozenset([layout.layer_of[node]])) for node in layout.convs}
-    floors = {node: floor_of(layout, node) for node in of_tensors}
+    of_weights = {
+        node: Rounding(annotation.layer_of[node], frozenset([annotation.layer_of[node]])) for node in annotation.convs
+    }
+    floors = {node: floor_of(annotation, node) for node in of_tensors}
     values: dict[Node, Tensor] = {}
 
     def watch(node: Node, result: Tensor) -> None:
-        values[node] = result.requires_grad_() if node is layout.frame else result
+        values[node] = result.requires_grad_() if node is annotation.frame else result
 
     random, frames = torch.Generator().manual_seed(0), 0
     for example in examples:
-        outputs = Watcher(layout.network, watch).run(example.tensor)
+        outputs = Watcher(annotation.network, watch).run(example.tensor)
         watched = list(of_tensors | of_weights)
-        total = _signed_sum(outputs, box_bins, branches, random)
+        total = _signed_sum(outputs, annotation.head, branches, random)
         found = torch.autograd.grad(total, [values[node] for node in watched], materialize_grads=True)
         gradients, masks = dict(zip(watched, found, strict=True)), _Masks(example.boxes)
         frames += 1
         with torch.no_grad():
             for node, rounding in of_tensors.items():
                 exact = values[node].clamp(min=floors[node])
-                error = calibration.grids[node].round(exact).sub_(exact)
+                error = calibration.params[node].round(exact).sub_(exact)
                 _add(rounding, error, exact, gradients[node], None if is_attention(node) else masks)
             for node, rounding in of_weights.items():
                 weights, given = calibration.weights[node], arguments(node)
@@ -78,11 +81,11 @@ def measure_roundings(
     return roundings
 
 
-def drift_by_layer(roundings: list[Rounding], raised: frozenset[str]) -> list[LayerDrift]:
+def drift_by_layer(roundings: list[Rounding], in_float: frozenset[str]) -> list[LayerDrift]:
     """Of the roundings that are left, the worst layer first."""
     left: dict[str, list[Rounding]] = {}
     for rounding in roundings:
-        if not rounding.happens_for <= raised:
+        if not rounding.happens_for <= in_float:
             left.setdefault(rounding.layer, []).append(rounding)
     total = sum(one.harm for own in left.values() for one in own) or 1.0
     layers = [
@@ -103,11 +106,12 @@ def _relative_error(roundings: list[Rounding], where: int) -> float | None:
     return float(sum(shares) ** 0.5) if shares else None
 
 
-def _signed_sum(outputs: list[Tensor], bins: int, branches: list[list[BoxLayer]], random: torch.Generator) -> Tensor:
-    logits = [scores[0].amax(dim=2) for scores in outputs[::2]]
+def _signed_sum(outputs: list[Tensor], head: Head, branches: list[list[BoxLayer]], random: torch.Generator) -> Tensor:
+    levels, bins = head.by_level(outputs), head.box_bins
+    logits = [level.scores[0].amax(dim=2) for level in levels]
     least = min(LEAST_LOGIT, max(float(level.detach().max()) for level in logits))  # an empty frame's best cell
     terms = []
-    for index, (level, boxes) in enumerate(zip(logits, outputs[1::2], strict=True)):
+    for index, (level, boxes) in enumerate(zip(logits, (one.boxes for one in levels), strict=True)):
         if not (chosen := level >= least).any():
             continue
         edges = (_run_branch(branches[index], boxes) if branches else boxes)[0][chosen]

@@ -1,8 +1,8 @@
 """Round a convolution's weights so that its output changes least.
 
 Rounding each weight to the nearest integer unbalances filters that sum to zero, which then answer to a bright
-background as if it were a dim target. So weights are rounded one tap at a time, and each error is made up for by
-the taps that remain, as far as their inputs are correlated (GPTQ; Frantar et al., arXiv 2210.17323). The bias
+background as if it were a dim target. So weights are rounded one tap at a time, and each error is compensated by
+the taps that remain, as far as their inputs are correlated (as in GPTQ; Frantar et al., arXiv 2210.17323). The bias
 takes up what is left on average.
 """
 
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from pconv_edge.export.conv import COLUMNS, ROWS, Conv
+from pconv_edge.export.graph.conv import COLUMNS, ROWS, Conv
 
 MOST_TAPS = 600  # of a filter whose correlations are kept. They take taps² values, and larger filters average out
 DAMPING = 0.01  # of the mean variance; keeps rare inputs from being trusted too far
@@ -21,15 +21,15 @@ LARGEST_BIAS = 2**30
 @dataclass(frozen=True, eq=False)
 class RoundedWeights:
     integers: Tensor
-    steps: Tensor  # one for each filter
+    scales: Tensor  # per output channel
     bias: Tensor
 
     @property
     def values(self) -> Tensor:
-        return self.integers * self.steps.view(-1, 1, 1, 1)
+        return self.integers * self.scales.view(-1, 1, 1, 1)
 
 
-class Patches:
+class InputStatistics:
     """The mean and covariance of what a convolution's filters see."""
 
     def __init__(self, conv: Conv) -> None:
@@ -55,25 +55,25 @@ class Patches:
         if self._products is not None:
             self._products += patches.mT @ patches
 
-    def round(self, largest: int, input_step: float) -> RoundedWeights:
+    def round(self, largest: int, input_scale: float) -> RoundedWeights:
         conv = self.conv
         if conv.weight.shape[1] == 1 and conv.groups > 1:
             largest = 127  # depthwise kernels do not add pairs in 16 bits
-        steps = conv.weight.abs().amax(dim=(1, 2, 3)) / largest
-        steps = torch.maximum(steps, conv.bias.abs() / (input_step * LARGEST_BIAS)).clamp(min=1e-9).float()
-        exact = (conv.weight / steps.view(-1, 1, 1, 1)).reshape(conv.groups, -1, self._sums.shape[1])
+        scales = conv.weight.abs().amax(dim=(1, 2, 3)) / largest
+        scales = torch.maximum(scales, conv.bias.abs() / (input_scale * LARGEST_BIAS)).clamp(min=1e-9).float()
+        exact = (conv.weight / scales.view(-1, 1, 1, 1)).reshape(conv.groups, -1, self._sums.shape[1])
         mean = self._sums / self._count
         if self._products is None:
             integers = exact.round()
         else:
             covariance = self._products / self._count - mean[:, :, None] * mean[:, None, :]
-            integers = _round_in_turn(exact, covariance, largest)
-        bias = conv.bias + ((exact - integers) @ mean[:, :, None]).flatten() * steps
-        return RoundedWeights(integers.reshape(conv.weight.shape).to(torch.int8), steps, bias.float())
+            integers = _round_with_compensation(exact, covariance, largest)
+        bias = conv.bias + ((exact - integers) @ mean[:, :, None]).flatten() * scales
+        return RoundedWeights(integers.reshape(conv.weight.shape).to(torch.int8), scales, bias.float())
 
 
-def _round_in_turn(exact: Tensor, covariance: Tensor, largest: int) -> Tensor:
-    """`exact` is group × filter × tap, in steps."""
+def _round_with_compensation(exact: Tensor, covariance: Tensor, largest: int) -> Tensor:
+    """`exact` is group × filter × tap, in units of the scale."""
     damping = DAMPING * covariance.diagonal(dim1=1, dim2=2).mean(dim=1).clamp(min=1e-6)
     damped = covariance + damping[:, None, None] * torch.eye(covariance.shape[1])
     spread = torch.linalg.cholesky(torch.linalg.inv(damped), upper=True)

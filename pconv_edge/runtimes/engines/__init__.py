@@ -14,14 +14,15 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, computed_field
 
 from pconv_edge import packages
+from pconv_edge.artifacts.manifest import Manifest
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.errors import InputError, PconvEdgeError, summarise
 from pconv_edge.runtimes import rknn_toolkit
-from pconv_edge.runtimes.manifest import Manifest
 
 Tensors = Mapping[str, NDArray[Any]]
 
 DELEGATE = "delegate"  # in a list of devices: the path of any TFLite delegate library
-STAND_IN = "stand-in"  # as a device: the artifact's source graph, on the CPU
+SIMULATION = "cpu-simulation"  # as a device: the artifact's source graph, on the CPU
 
 _PRECISIONS = {"float": "fp32", "float32": "fp32", "f32": "fp32", "float16": "fp16", "f16": "fp16", "half": "fp16"}
 _PRECISIONS |= dict.fromkeys(["int8", "uint8", "i8", "u8"], "int8")
@@ -52,7 +53,7 @@ class EngineFacts(BaseModel):
 @dataclass(frozen=True)
 class Setup:
     threads: int
-    precision: str = "fp32"
+    precision: Precision = Precision.fp32
     device: str = "cpu"
 
 
@@ -94,8 +95,8 @@ class EngineEntry:
     def versions(self) -> dict[str, str]:
         return packages.versions(*self.modules, *self.distributions)
 
-    def reaches(self, device: str, precision: str) -> bool:
-        if device.startswith("dla") and precision != "fp16":  # it has no FP32, and takes no Q/DQ
+    def reaches(self, device: str, precision: Precision) -> bool:
+        if device.startswith("dla") and precision is not Precision.fp16:  # it has no FP32, and takes no Q/DQ
             return False
         return (DELEGATE if is_delegate(device) else device) in self.devices
 
@@ -167,8 +168,8 @@ def engine_for(manifest: Manifest) -> EngineEntry:
 
 def open_engine(folder: Path, manifest: Manifest, inputs: Tensors, threads: int, device: str | None) -> Engine:
     name = manifest.name
-    if device == STAND_IN:
-        manifest, device = manifest.as_stand_in(), None
+    if device == SIMULATION:
+        manifest, device = manifest.as_simulated(), None
     entry = engine_for(manifest)
     if device and not entry.reaches(device, manifest.precision):
         reached = [one for one in entry.devices if entry.reaches(one, manifest.precision)]

@@ -61,7 +61,7 @@ def _open(model: Path, setup: Setup, profile: Path | None = None) -> onnxruntime
     on_cuda = setup.device == "cuda"
     if on_cuda and CUDA not in onnxruntime.get_available_providers():
         raise DeviceAbsentError("this onnxruntime has no CUDA provider. Install onnxruntime-gpu in its place")
-    providers = [(CUDA, {"use_tf32": 0})] * on_cuda  # TF32 is the default, and keeps only 10 bits
+    providers = [(CUDA, {"use_tf32": 0})] if on_cuda else []  # TF32 is the default, and keeps only 10 bits
     # By default it moves to another provider on any error, at load or in a run, and carries on.
     try:
         session = onnxruntime.InferenceSession(str(model), options, providers=[*providers, CPU], enable_fallback=0)

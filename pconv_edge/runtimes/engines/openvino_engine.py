@@ -4,6 +4,7 @@ from pathlib import Path
 
 import openvino
 
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.errors import DeviceAbsentError, PconvEdgeError
 from pconv_edge.runtimes.engines import EngineFacts, Setup, Tensors, count_precisions
 
@@ -16,7 +17,7 @@ class OpenVinoEngine:
             raise DeviceAbsentError(f"OpenVINO finds no {device}, or no driver for it")
         has_f16 = "FP16" in core.get_property(device, "OPTIMIZATION_CAPABILITIES")
         # The default is bf16 on recent x86, and f16 on Arm and GPUs. In INT8, this is for the layers left in float.
-        wanted = "f16" if device == "NPU" or (setup.precision == "fp16" and has_f16) else "f32"
+        wanted = "f16" if device == "NPU" or (setup.precision is Precision.fp16 and has_f16) else "f32"
         settings: dict[str, object] = {"INFERENCE_PRECISION_HINT": wanted, "PERFORMANCE_HINT": "LATENCY"}
         if device == "CPU":
             settings["INFERENCE_NUM_THREADS"] = setup.threads

@@ -1,0 +1,118 @@
+"""`bench`: measure an output folder, here or on boards."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import overload
+from urllib.parse import quote
+
+from typing_extensions import Unpack
+
+from pconv_edge.api.keywords import command_line, resolve
+from pconv_edge.api.options import BenchOptions, FilePath, MeasuringOptions, Names
+from pconv_edge.api.parsing import as_path, optional_path
+from pconv_edge.api.requests import bench_settings, dataset_of, hosts_of
+from pconv_edge.artifacts.output_folder import OutputFolder
+from pconv_edge.benchmarks import pipeline
+from pconv_edge.benchmarks.results import Results
+from pconv_edge.benchmarks.settings import BenchSettings
+from pconv_edge.data.dataset import Dataset
+from pconv_edge.decisions.precision_flags import flag_precisions
+from pconv_edge.errors import IncompleteError, InputError, PconvEdgeError, explaining_os_errors
+from pconv_edge.progress import Progress
+from pconv_edge.remote.host import Host, bench_on_host
+from pconv_edge.sharing import without_paths
+
+
+@overload
+def bench(
+    folder: FilePath, *, host: str | None = None, progress: Progress | None = None, **keywords: Unpack[MeasuringOptions]
+) -> Results: ...
+
+
+@overload
+def bench(
+    folder: FilePath,
+    *,
+    host: list[str] | tuple[str, ...],
+    progress: Progress | None = None,
+    **keywords: Unpack[MeasuringOptions],
+) -> list[Results]: ...
+
+
+@explaining_os_errors()
+def bench(
+    folder: FilePath,
+    *,
+    host: Names | None = None,
+    progress: Progress | None = None,
+    **keywords: Unpack[MeasuringOptions],
+) -> Results | list[Results]:
+    """Measure latency, accuracy and drift, and save the results. A list of hosts gives a list of results.
+
+    If a measurement or a host fails, the others go on, and an IncompleteError holds their results.
+    """
+    given = {**keywords, "host": host}
+    options = resolve(BenchOptions, given, not_from_config=["out"])  # there it is a folder, for the other commands
+    output, file = OutputFolder(as_path(folder)), optional_path(options.get("out"))
+    if file and file.is_dir():
+        raise InputError(f"--out takes a file here, and {file} is a folder. Try {file / 'results.json'}.")
+    job = BenchJob.of(options, command_line("bench", [output.root], given))
+    output.artifacts()  # any other folder is refused before it is touched
+    with output.claimed():
+        all_results, failures = job.measure(output, progress or Progress(), file)
+    if len(failures) == 1 and not all_results:
+        raise failures[0]
+    is_list = len(job.hosts) > 1 or not isinstance(host, str | None)
+    result = all_results if is_list else all_results[0]
+    if failures:
+        raise IncompleteError(failures, result)
+    return result
+
+
+@dataclass(frozen=True)
+class BenchJob:
+    settings: BenchSettings
+    hosts: list[Host]
+    dataset: Dataset | None
+    fresh: bool
+    command: str
+
+    @classmethod
+    def of(cls, options: BenchOptions, command: str) -> "BenchJob":
+        return cls(
+            bench_settings(options), hosts_of(options), dataset_of(options), options.get("fresh", False), command
+        )
+
+    def measure(
+        self, folder: OutputFolder, progress: Progress, file: Path | None = None
+    ) -> tuple[list[Results], list[PconvEdgeError]]:
+        """Each machine's saved results, and what failed."""
+        all_results, failures = [], []
+        for host, path in self._destinations(folder, file).items():
+            try:
+                results = self._measure_on(host, folder, path, progress)
+            except PconvEdgeError as error:
+                failures.append(error)
+                continue
+            all_results.append(results)
+            place = f" on {host.name}" if host else ""
+            failed = (one for one in results.measurements if one.status == "failed")
+            failures += [PconvEdgeError(f"{one.name} failed{place}: {one.reason}") for one in failed]
+        return all_results, failures
+
+    def _measure_on(self, host: Host | None, folder: OutputFolder, path: Path, progress: Progress) -> Results:
+        Results.check_can_save(path)
+        if host is None:
+            results = pipeline.bench(folder, self.dataset, self.settings, progress, self.fresh)
+        else:
+            results = bench_on_host(host, folder, self.dataset, self.settings, progress, self.fresh)
+        results.commands = list(dict.fromkeys(map(without_paths, [*results.commands, self.command])))
+        flag_precisions(results)
+        results.save(path)
+        return results
+
+    def _destinations(self, folder: OutputFolder, file: Path | None) -> dict[Host | None, Path]:
+        path, hosts = file or folder.results, self.hosts
+        if not hosts or (file and len(hosts) == 1):
+            return {hosts[0] if hosts else None: path}
+        return {host: path.with_stem(f"{path.stem}-{quote(host.name, safe='@')}") for host in hosts}

@@ -1,0 +1,92 @@
+"""`export`: from a checkpoint to verified artifacts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from typing_extensions import Unpack
+
+from pconv_edge.api.keywords import command_line, out_folder, resolve
+from pconv_edge.api.options import ExportOptions, FilePath
+from pconv_edge.api.parsing import as_path
+from pconv_edge.api.requests import dataset_of, export_request
+from pconv_edge.artifacts.output_folder import OutputFolder, readable_manifest
+from pconv_edge.benchmarks.accuracy.evaluation import reference_map50
+from pconv_edge.data.calibration import CalibrationFrames
+from pconv_edge.data.dataset import Dataset
+from pconv_edge.decisions.evidence import has_enough_labels
+from pconv_edge.decisions.rebuild import Rebuild, judge_rebuild
+from pconv_edge.errors import IncompleteError, PconvEdgeError, explaining_os_errors
+from pconv_edge.export import pipeline
+from pconv_edge.export.request import ExportRequest
+from pconv_edge.progress import Progress
+from pconv_edge.reports.deployment import withdraw_report
+
+
+@dataclass(frozen=True)
+class Export:
+    """What one export made. Each dictionary is by the artifact's name, such as "onnx-fp32"."""
+
+    folder: Path
+    artifacts: dict[str, Path]  # each one's folder, for Detector.load
+    skipped: dict[str, str]  # why it cannot be made here
+    failed: dict[str, str]
+    rebuild: Rebuild  # whether the model is known to be the one that was trained
+
+    @property
+    def failures(self) -> list[PconvEdgeError]:
+        return [PconvEdgeError(f"{name} failed: {reason.rstrip('.')}.") for name, reason in self.failed.items()]
+
+
+@explaining_os_errors()
+def export(checkpoint: FilePath, *, progress: Progress | None = None, **keywords: Unpack[ExportOptions]) -> Export:
+    """Turn a checkpoint into verified artifacts, in the folder `out`.
+
+    If an artifact fails, the others are still made, and an IncompleteError holds them.
+    """
+    options, path = resolve(ExportOptions, keywords), as_path(checkpoint)
+    folder = OutputFolder(out_folder(options))
+    request = export_request(path, options, command_line("export", [path], keywords))
+    dataset = dataset_of(options)
+    frames = pipeline.prepare(request, dataset)
+    with folder.claimed():
+        made = export_into(folder, request, dataset, frames, progress or Progress())
+    if made.failed:
+        raise IncompleteError(made.failures, made)
+    return made
+
+
+def export_into(
+    folder: OutputFolder,
+    request: ExportRequest,
+    dataset: Dataset | None,
+    frames: CalibrationFrames | None,
+    progress: Progress,
+) -> Export:
+    """A report in the folder goes once an artifact that it may recommend has been replaced."""
+    before = _contents(folder)
+    try:
+        outcomes = pipeline.export(request, dataset, frames, folder, progress).outcomes
+    finally:
+        if not before <= _contents(folder) and withdraw_report(folder.root):
+            progress.note(f"The report in {folder.root} was of the earlier artifacts, and has been removed.")
+    return Export(
+        folder.root,
+        artifacts={one.artifact: folder.artifact(one.artifact) for one in outcomes if one.status == "ok"},
+        skipped={one.artifact: one.reason or "" for one in outcomes if one.status == "skipped"},
+        failed={one.artifact: one.reason or "" for one in outcomes if one.status == "failed"},
+        rebuild=_rebuild(folder, dataset),
+    )
+
+
+def _contents(folder: OutputFolder) -> set[str]:
+    artifacts = filter(None, map(readable_manifest, folder.artifacts(may_be_none=True)))
+    reference = readable_manifest(folder.reference)
+    return {manifest.fingerprint for manifest in artifacts} | ({reference.reference_id} if reference else set())
+
+
+def _rebuild(folder: OutputFolder, dataset: Dataset | None) -> Rebuild:
+    reference = folder.read_reference()
+    assert reference
+    if dataset and reference.source.training_map50 is not None and has_enough_labels(dataset):
+        return judge_rebuild(reference.source, reference_map50(folder.reference, dataset))
+    return judge_rebuild(reference.source, None)

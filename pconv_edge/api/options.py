@@ -1,0 +1,88 @@
+"""Every option, by the commands that take it. A keyword is the command's option, with _ for -."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
+FilePath = str | Path
+Names = str | Sequence[str]  # a list, or one text with commas
+Time = str | float  # as "90s" or "10m", or in seconds
+Limits = Names | Mapping[str, float | str]  # each as "name=limit", or by name
+
+
+class CommonOptions(TypedDict, total=False):
+    out: FilePath | None
+    config: FilePath | None
+
+
+class DataOption(TypedDict, total=False):
+    data: FilePath | None
+
+
+class HostOption(TypedDict, total=False):
+    host: Names | None
+
+
+class BudgetOption(TypedDict, total=False):
+    budget: Limits | None
+
+
+class ModelOptions(TypedDict, total=False):
+    """What the model is, and how its graph is rewritten."""
+
+    imgsz: str | int | Sequence[int] | None
+    nms_free: bool
+    gray: bool
+    scale: str | Sequence[float] | None
+    reparam: Literal["auto", "always", "never"]
+    head: Literal["auto", "dense", "sparse"]
+    skip_pass: Names | None
+    code: FilePath | None
+    model_yaml: FilePath | None
+
+
+class ExportOptions(CommonOptions, DataOption, ModelOptions, total=False):
+    target: str | None
+    formats: Names | None
+    precisions: Names | None
+    calib: FilePath | None
+    max_drop: float
+
+
+class EngineOptions(TypedDict, total=False):
+    threads: Annotated[int, Field(ge=1)] | None
+    device: Names | None
+    conf: Annotated[float, Field(ge=0.001, le=1)]
+    host_folder: str
+
+
+class MeasuringOptions(CommonOptions, DataOption, EngineOptions, total=False):
+    processes: Annotated[int, Field(ge=1)]
+    samples: Annotated[int, Field(ge=11)]
+    max_seconds: Annotated[float, Field(ge=0)]
+    duration: Time | None
+    fps: float | None
+    fresh: bool
+
+
+class BenchOptions(MeasuringOptions, HostOption, total=False):
+    pass
+
+
+class ReportOptions(CommonOptions, BudgetOption, total=False):
+    false_alarm_rate: Annotated[float, Field(ge=0)] | None
+    no_pictures: bool
+
+
+class CompareOptions(CommonOptions, DataOption, EngineOptions, HostOption, BudgetOption, total=False):
+    tolerance: Limits | float | None
+    only: Names | None
+    time_limit: Time | None
+    drift: str | float | None
+
+
+class RunOptions(ExportOptions, BenchOptions, ReportOptions, total=False):
+    pass

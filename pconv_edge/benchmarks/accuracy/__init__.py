@@ -1,0 +1,1 @@
+"""Run an artifact over the frames, and score its detections."""

@@ -1,0 +1,59 @@
+"""Make one artifact from the reference: run the passes, convert, reduce the precision, verify, publish."""
+
+import pkgutil
+from pathlib import Path
+
+from pconv_edge.artifacts.manifest import MANIFEST, DriftSources, Manifest, Verification
+from pconv_edge.errors import InputError, PconvEdgeError, summarise
+from pconv_edge.export.building.exact import ExactGraph
+from pconv_edge.export.building.faulty_pass import blame
+from pconv_edge.export.formats import FORMATS
+from pconv_edge.export.jobs import ArtifactJob
+from pconv_edge.export.quantization.calibration_set import CalibrationSet
+from pconv_edge.export.quantization.fp16 import reduce_to_half
+from pconv_edge.export.quantization.search import reduce_to_integers
+from pconv_edge.progress import Progress
+from pconv_edge.runtimes.detector import Detector
+from pconv_edge.runtimes.verification import difference, expected_of, outputs_on, verify, verify_reduced
+from pconv_edge.storage import staged
+
+
+def build_artifact(job: ArtifactJob, progress: Progress) -> Manifest:
+    with staged(job.folder, MANIFEST) as scratch:
+        graph, detector, verification = _build_in_fp32(job, scratch, progress)
+        manifest, probes = graph.manifest, graph.conversion.probes
+        rewritten, converted = graph.in_torch(), outputs_on(detector, probes)
+        sources = DriftSources(
+            rewrites=difference(rewritten, expected_of(probes), manifest.output).mean,
+            conversion=difference(converted, rewritten, manifest.output).mean,
+            precision=0,
+        )
+        if manifest.precision.is_reduced:
+            detector, verification = _reduce(job, graph, progress)
+            manifest = detector.manifest
+            sources.precision = difference(outputs_on(detector, probes), converted, manifest.output).mean
+        return manifest.model_copy(update={"drift_sources": sources}).seal(scratch, verification)
+
+
+def _build_in_fp32(job: ArtifactJob, scratch: Path, progress: Progress) -> tuple[ExactGraph, Detector, Verification]:
+    try:
+        progress.update(f"{job.planned.name}: running the passes")
+        graph = ExactGraph.of(job.reference, job.planned, job.passes, scratch)
+        progress.update(f"{job.planned.name}: converting")
+        detector = graph.convert()
+        return graph, detector, verify(detector, graph.conversion.probes)
+    except (InputError, OSError, MemoryError):
+        raise  # no pass is at fault for these
+    except Exception as error:
+        raise PconvEdgeError(f"{summarise(error).rstrip('.')}. {blame(job, progress)}") from error
+
+
+def _reduce(job: ArtifactJob, graph: ExactGraph, progress: Progress) -> tuple[Detector, Verification]:
+    conversion, planned = graph.conversion, graph.manifest
+    frames = CalibrationSet(job.frames, job.reference, job.max_drop, progress) if job.frames else None
+    reduce = reduce_to_integers if planned.precision.is_integer else reduce_to_half
+    detector, simulated = reduce(graph.network, planned, conversion, frames, progress)
+    if compiler := FORMATS[planned.format].compiler:
+        progress.update(f"{planned.name}: compiling")
+        detector = conversion.open(pkgutil.resolve_name(compiler)(conversion.folder, detector.manifest))
+    return detector, verify_reduced(detector, conversion.probes, simulated)

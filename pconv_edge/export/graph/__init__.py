@@ -1,0 +1,1 @@
+"""The captured graph: capturing it, reading and editing its nodes, and counting its arithmetic."""

@@ -1,0 +1,1 @@
+"""What can be told of a checkpoint, for the manifest, the report and `inspect`."""

@@ -1,0 +1,65 @@
+"""What export asks of its workers. Each job imports its code only when it runs, so the caller never loads torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pconv_edge.artifacts.manifest import Manifest
+from pconv_edge.artifacts.sweep_folder import LayerShape, SweptLayers
+from pconv_edge.data.calibration import CalibrationFrames
+from pconv_edge.data.dataset import Dataset, Sample
+from pconv_edge.export.inspection.findings import Findings
+from pconv_edge.export.passes.options import PassOptions
+from pconv_edge.export.request import ExportRequest
+from pconv_edge.progress import Progress
+
+
+@dataclass(frozen=True)
+class ReferenceJob:
+    request: ExportRequest
+    dataset: Dataset | None
+    samples: list[Sample]  # whose detections are stored: the dataset's frames and the calibration frames
+    folder: Path
+
+    def __call__(self, progress: Progress) -> Manifest:
+        from pconv_edge.export.building.reference import build_reference
+
+        return build_reference(self, progress)
+
+
+@dataclass(frozen=True)
+class ArtifactJob:
+    planned: Manifest
+    passes: PassOptions
+    frames: CalibrationFrames | None
+    max_drop: float
+    reference: Path
+    folder: Path
+
+    def __call__(self, progress: Progress) -> Manifest:
+        from pconv_edge.export.building.artifact import build_artifact
+
+        return build_artifact(self, progress)
+
+
+@dataclass(frozen=True)
+class InspectionJob:
+    request: ExportRequest
+
+    def __call__(self, progress: Progress) -> Findings:
+        from pconv_edge.export.inspection.checkpoint import inspect_checkpoint
+
+        return inspect_checkpoint(self.request, progress)
+
+
+@dataclass(frozen=True)
+class SweepJob:
+    format: str
+    shape: LayerShape
+    kinds: tuple[str, ...]
+    key: str
+    folder: Path
+
+    def __call__(self, progress: Progress) -> SweptLayers:
+        from pconv_edge.export.sweep.layers import build_sweep
+
+        return build_sweep(self, progress)

@@ -1,0 +1,117 @@
+"""Which tensors of a graph are quantized, and which layers must be kept in float to spare each of them that."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from torch.fx import GraphModule, Node
+
+from pconv_edge.artifacts.head import Head
+from pconv_edge.export.graph.cost import multiply_adds
+from pconv_edge.export.graph.nodes import (
+    ACTIVATIONS,
+    aten,
+    calls,
+    location_of,
+    outputs_of,
+    rebuilding,
+    source_of,
+)
+from pconv_edge.export.quantization.scheme import Scheme
+
+# These only move or pick values, so their results keep the scale and zero point of their inputs.
+DATA_MOVERS = {
+    aten.cat.default,
+    aten.slice.Tensor,
+    aten.pad.default,
+    aten.max_pool2d.default,
+    aten.upsample_nearest2d.vec,
+    aten.permute.default,
+    aten.transpose.int,
+    aten.reshape.default,
+    aten.view.default,
+}
+
+
+@dataclass(frozen=True)
+class Annotation:
+    network: GraphModule
+    scheme: Scheme
+    head: Head
+    frame: Node  # the input as floats
+    layer_of: dict[Node, str]  # every computed tensor in order. A layer is a convolution and what follows it
+    quantized_for: dict[Node, frozenset[str]]  # a tensor is quantized while any of these layers is an integer one
+    always_float: frozenset[str]
+
+    @classmethod
+    def of(cls, network: GraphModule, scheme: Scheme, head: Head) -> "Annotation":
+        """Also spells out the graph's activations as the engine will compute them."""
+        _spell_out(network, scheme)
+        frame = calls(network, aten.to.dtype)[0]
+        layer_of = {frame: ""}
+        for node in network.graph.nodes:
+            if node.op == "call_function" and (inputs := [one for one in node.all_input_nodes if one in layer_of]):
+                is_conv = node.target is aten.conv2d.default
+                layer_of[node] = _layer_name(node) if is_conv else layer_of[max(inputs)]
+
+        def takes_integers(node: Node) -> bool:
+            if scheme.fused:
+                return node.target is aten.conv2d.default
+            return node is not frame and (scheme.complete or not is_attention(node))
+
+        quantized_for: dict[Node, frozenset[str]] = {}
+        for node in reversed(layer_of):
+            layers: set[str] = set()
+            for reader in node.users.keys() & layer_of.keys():
+                if reader.target in DATA_MOVERS:
+                    layers |= quantized_for[reader]
+                elif takes_integers(reader):
+                    layers.add(layer_of[reader])
+            if not scheme.fused and takes_integers(node) and (scheme.complete or node.target not in DATA_MOVERS):
+                layers.add(layer_of[node])
+            quantized_for[node] = frozenset(layers)
+        always_float = frozenset() if scheme.rounds_frame else quantized_for[frame]
+        return cls(network, scheme, head, frame, layer_of, quantized_for, always_float)
+
+    @property
+    def convs(self) -> list[Node]:
+        return [node for node in self.layer_of if node.target is aten.conv2d.default]
+
+    @property
+    def outputs(self) -> list[Node]:
+        return outputs_of(self.network)
+
+    @property
+    def class_logits(self) -> list[Node]:
+        """Of each level, before their move to channels last."""
+        return [source_of(level.scores) for level in self.head.by_level(self.outputs)]
+
+    def is_quantized(self, node: Node, in_float: Collection[str]) -> bool:
+        return bool(self.quantized_for[node].difference(in_float))
+
+    def integer_share(self, in_float: Collection[str]) -> float:
+        """Of all multiply-adds."""
+        work = {node: multiply_adds(node) for node in self.layer_of}
+        integer = [node for node in self.convs if self.layer_of[node] not in in_float]
+        return 1.0 if self.scheme.complete else sum(work[node] for node in integer) / sum(work.values())
+
+
+def is_attention(node: Node) -> bool:
+    """Little work, for which engines have no fast integer kernels."""
+    is_scaling = node.target is aten.mul.Tensor and len(node.all_input_nodes) == 1
+    return is_scaling or node.target in (aten.matmul.default, aten.softmax.int)
+
+
+def _layer_name(conv: Node) -> str:
+    return re.sub(r"\.(bn|conv)$", "", location_of(conv)) or "input"
+
+
+def _spell_out(network: GraphModule, scheme: Scheme) -> None:
+    for node in calls(network, *ACTIVATIONS):
+        name = str(node.target).split(".")[1].removesuffix("_")  # in place, it would overwrite what is measured
+        node.target = getattr(aten, name).default
+        if name == "silu" and not scheme.fused:
+            with rebuilding(network, node) as builder:
+                gate = builder.call(aten.sigmoid.default, source_of(node))
+                builder.replace(builder.call(aten.mul.Tensor, source_of(node), gate))
+    network.recompile()

@@ -1,0 +1,1 @@
+"""The single layers that `sweep` times."""
