@@ -5,14 +5,12 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any
 
 from pconv_edge.api.options import FilePath, Names, Time
 from pconv_edge.benchmarks.settings import Camera
 from pconv_edge.errors import InputError
 from pconv_edge.runtimes.engines import DELEGATE, ENGINES, is_delegate
-
-T = TypeVar("T")
 
 LARGEST_SIDE = 8192
 USUAL_FPS, HIGHEST_FPS = 30, 10_000
@@ -30,8 +28,8 @@ def optional_path(path: FilePath | None) -> Path | None:
     return None if path is None else as_path(path)
 
 
-def one_or_many(given: T | Sequence[T]) -> list[T]:
-    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [cast(T, given)]
+def one_or_many(given: object) -> list[Any]:
+    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
 
 
 def as_list(names: Names | None) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from pconv_edge.benchmarks.timing import turns
+from pconv_edge.benchmarks.timing import interleaved
 from pconv_edge.benchmarks.timing.interleaved import LEAST_FRAMES, Schedule, time_interleaved
 from pconv_edge.benchmarks.timing.latency import Latency, Percentiles
 from pconv_edge.benchmarks.timing.samples import FrameTime, ProcessTiming, Samples
@@ -66,7 +66,7 @@ def test_a_machine_that_slows_down_does_not_change_the_ratios(tmp_path):
 
 
 def test_processes_that_do_not_fit_in_memory_are_compared_through_the_anchor(tmp_path, monkeypatch):
-    monkeypatch.setattr(turns, "MOST_MEMORY_MB", 1)
+    monkeypatch.setattr(interleaved, "MOST_MEMORY_MB", 1)
     timings = trial(tmp_path, a=20, b=10, c=30, d=40).timings
     assert [one.relative_time / timings["b"].relative_time for one in timings.values()] == pytest.approx(
         [2, 1, 3, 4], rel=0.03
