@@ -1,34 +1,39 @@
-"""Stand-ins for CUDA and TensorRT, computing with onnxruntime. They show our own logic, not NVIDIA's behaviour."""
+"""Fakes of CUDA and TensorRT that compute with onnxruntime. They test our own logic, not NVIDIA's behaviour."""
 
 import ctypes
 import enum
+import itertools
 import json
 from types import SimpleNamespace
 
 import numpy as np
 import onnxruntime
 
-Status = enum.Enum("Status", "cudaSuccess cudaErrorNoDevice")
+Status = enum.IntEnum("cudaError_t", {"cudaSuccess": 0, "cudaErrorNoDevice": 100})
 OK = Status.cudaSuccess
 
 
 class Cuda:
-    """Work on the stream happens only when it is synchronised, so reading too early gives stale data."""
+    """The part of `cuda.bindings.runtime` that we use. test_fake_cuda.py checks it against the real module.
+
+    Work on the stream happens only when it is synchronised, so reading too early gives stale data.
+    """
 
     cudaError_t = Status
-    cudaMemcpyKind = SimpleNamespace(cudaMemcpyHostToDevice=1, cudaMemcpyDeviceToHost=2)
-    cudaStreamCaptureMode = SimpleNamespace(cudaStreamCaptureModeThreadLocal=1)
+    cudaMemcpyKind = enum.IntEnum("cudaMemcpyKind", {"cudaMemcpyHostToDevice": 1, "cudaMemcpyDeviceToHost": 2})
+    cudaStreamCaptureMode = enum.IntEnum("cudaStreamCaptureMode", {"cudaStreamCaptureModeThreadLocal": 1})
 
     def __init__(self):
         self.gpu, self.queue, self.memory, self.launches = b"Orin", [], {}, 0
+        self._handles = itertools.count(1)
 
-    def __getattr__(self, name):
-        """Streams and events."""
-        return lambda *arguments: (OK, 1)
+    def cudaDriverGetVersion(self):
+        return OK, 12060
 
-    def cudaGetDeviceProperties(self, index):
-        facts = SimpleNamespace(name=self.gpu, major=8, minor=7, multiProcessorCount=8, totalGlobalMem=2**33)
-        return OK if self.gpu else Status.cudaErrorNoDevice, facts
+    def cudaGetDeviceProperties(self, device):
+        if not self.gpu:
+            return Status.cudaErrorNoDevice, None
+        return OK, SimpleNamespace(name=self.gpu, major=8, minor=7, multiProcessorCount=8, totalGlobalMem=2**33)
 
     def cudaMalloc(self, size):
         block = ctypes.create_string_buffer(size)
@@ -37,6 +42,7 @@ class Cuda:
 
     def cudaFree(self, address):
         del self.memory[address]
+        return (OK,)
 
     cudaMallocHost, cudaFreeHost = cudaMalloc, cudaFree
 
@@ -44,14 +50,35 @@ class Cuda:
         self.queue.append(lambda: ctypes.memmove(target, source, size))
         return (OK,)
 
+    def cudaStreamCreate(self):
+        return OK, next(self._handles)
+
+    def cudaStreamDestroy(self, stream):
+        return (OK,)
+
     def cudaStreamSynchronize(self, stream):
         while self.queue:
             self.queue.pop(0)()
         return (OK,)
 
+    def cudaStreamBeginCapture(self, stream, mode):
+        return (OK,)
+
     def cudaStreamEndCapture(self, stream):
         graph, self.queue = self.queue, []
         return OK, graph
+
+    def cudaEventCreate(self):
+        return OK, next(self._handles)
+
+    def cudaEventDestroy(self, event):
+        return (OK,)
+
+    def cudaEventRecord(self, event, stream):
+        return (OK,)
+
+    def cudaEventElapsedTime(self, start, end):
+        return OK, 1.0
 
     def cudaGraphInstantiate(self, graph, flags):
         return OK, graph
@@ -59,6 +86,12 @@ class Cuda:
     def cudaGraphLaunch(self, graph, stream):
         self.launches += 1
         self.queue += graph
+        return (OK,)
+
+    def cudaGraphDestroy(self, graph):
+        return (OK,)
+
+    def cudaGraphExecDestroy(self, graph):
         return (OK,)
 
 
