@@ -1,54 +1,56 @@
-"""The frames that reduced precision is calibrated and tuned on. They are never ones that are scored."""
+"""The frames that quantization is calibrated and tuned on. They are never among the frames that are scored."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pconv_edge.data.dataset import Dataset, Sample, load_folder, load_training_split, mainly
+from pconv_edge.data.dataset import Dataset, Sample, load_folder, load_training_split, spread_preferring
 
 MOST_FRAMES = 256
-RUNS = 12  # a lone split is cut into runs, since neighbouring frames of a video are almost the same
+RUNS = 12  # frames are held out in consecutive runs, since neighbouring frames of a video are almost the same
 
 
 @dataclass(frozen=True)
 class CalibrationFrames:
     dataset: Dataset
-    origin: str  # in words, for the manifest
-    is_divided: bool = False  # off the frames to be scored
-    problems: tuple[str, ...] = ()  # with the frames passed over. These hold paths, so they are for the terminal only
+    origin: str  # where they came from, for the manifest
+    is_divided: bool = False  # whether they were held out of the frames to be scored
+    problems: tuple[str, ...] = ()  # why frames were skipped. These hold local paths, so they are for the terminal only
 
     def describe(self) -> str:
         return f"{len(self.dataset.samples)} frames {self.origin}"
 
     def narrowed(self, with_targets: list[Sample]) -> "CalibrationFrames":
-        samples = mainly(with_targets, self.dataset.samples, MOST_FRAMES)
+        """At most MOST_FRAMES of them, mostly ones with targets."""
+        samples = spread_preferring(with_targets, self.dataset.samples, MOST_FRAMES)
         return replace(self, dataset=replace(self.dataset, samples=samples))
 
 
 def choose_calibration_frames(
     scored: Dataset | None, folder: Path | None, may_divide: bool, most: int = MOST_FRAMES
 ) -> CalibrationFrames | None:
+    """From --calib, else from the training split, else (if `may_divide`) held out of the frames to be scored."""
     taken = {sample.sha256 for sample in scored.samples} if scored else set()
-    for offered, origin, problems in _offers(scored, folder, most):
-        if (unseen := offered.without(taken)).samples:
+    for candidate, origin, problems in _candidates(scored, folder, most):
+        if (unseen := candidate.without(taken)).samples:
             return CalibrationFrames(unseen, origin, problems=tuple(problems))
-    return _divide(scored) if scored and may_divide else None
+    return _hold_out(scored) if scored and may_divide else None
 
 
-def _offers(scored: Dataset | None, folder: Path | None, most: int) -> Iterator[tuple[Dataset, str, list[str]]]:
+def _candidates(scored: Dataset | None, folder: Path | None, most: int) -> Iterator[tuple[Dataset, str, list[str]]]:
     if folder:
         yield load_folder(folder, "--calib", most), "from --calib", []
     if scored and scored.classes is not None:
         training, problems = load_training_split(scored.path, most)
-        passed_over = f" (passing over {len(problems)} that could not be used)" if problems else ""
-        yield training, f"of the training split{passed_over}", problems
+        skipped = f" (skipping {len(problems)} that could not be used)" if problems else ""
+        yield training, f"of the training split{skipped}", problems
 
 
-def _divide(scored: Dataset) -> CalibrationFrames | None:
+def _hold_out(scored: Dataset) -> CalibrationFrames | None:
     count = len(scored.samples)
     runs = min(RUNS, count)
     third = [sample for index, sample in enumerate(scored.samples) if index * runs // count % 3 == 1]
-    taken = mainly([sample for sample in third if sample.has_targets], third, MOST_FRAMES)
+    taken = spread_preferring([sample for sample in third if sample.has_targets], third, MOST_FRAMES)
     if not taken or not scored.without({sample.sha256 for sample in taken}).samples:
         return None
     origin = f"taken out of the {count} to be scored, as no training frames were found; they will not be scored"

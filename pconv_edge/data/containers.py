@@ -1,6 +1,6 @@
-"""Whether a video's container is whole. FFmpeg passes over what is missing, and OpenCV does not tell.
+"""Detect a truncated or damaged video container. FFmpeg skips what is missing, and OpenCV does not report it.
 
-Each of these containers is a chain of parts that state their sizes. A cut or a hole breaks the chain.
+Each of these containers is a chain of chunks that state their sizes. Truncation or a gap breaks the chain.
 """
 
 import os
@@ -10,7 +10,7 @@ from typing import BinaryIO
 MATROSKA, SEGMENT, CLUSTER = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75"
 ASF = b"\x30\x26\xb2\x75"
 MP4_STARTS = b"ftyp", b"moov", b"mdat", b"free", b"wide", b"skip"
-UNKNOWN_AVI_SIZES = 0, 0xFFFFFFFF  # written by a recorder that cannot go back
+UNKNOWN_AVI_SIZES = 0, 0xFFFFFFFF  # written by a streaming recorder, which cannot seek back to fill in the size
 UNWRITTEN_BYTES = 1024
 
 
@@ -25,7 +25,7 @@ def is_broken(path: Path) -> bool:
 
 
 def ends_in_zeros(path: Path) -> bool:
-    """As a download does that reserved its space and was stopped."""
+    """The sign of an interrupted download whose file was preallocated."""
     with path.open("rb") as file:
         file.seek(max(file.seek(0, os.SEEK_END) - UNWRITTEN_BYTES, 0))
         return not any(file.read())

@@ -18,7 +18,7 @@ from pconv_edge.wording import plural
 
 T = TypeVar("T")
 
-COMPANIONS = {".cache", ".json", ".txt", ".xml", ".yaml", ".yml"}  # nobody would take these for frames
+METADATA_SUFFIXES = {".cache", ".json", ".txt", ".xml", ".yaml", ".yml"}  # not reported as skipped frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Sample:
     image: Path
     sha256: str  # of the file, which unlike decoded pixels is the same on every machine
     labels: Rows | None = None
-    is_deep: bool = False  # over 8 bits
+    is_deep: bool = False  # more than 8 bits a pixel
 
     @property
     def has_targets(self) -> bool:
@@ -44,7 +44,7 @@ class Dataset:
 
     @property
     def found(self) -> str:
-        """What was found, with its counts. It holds no path of this machine, as it goes into results."""
+        """A summary of the frames and labels. It holds no absolute path, since it goes into shared results."""
         if self.classes is None:
             counts = f"{plural(len(self.samples), 'frame')} without labels"
         else:
@@ -63,9 +63,9 @@ class Dataset:
 
     @property
     def showcase(self) -> Sample:
-        """A frame to look at. It depends on the dataset alone, so every model is shown the same one."""
-        offered = [sample for sample in self.samples if sample.has_targets] or self.samples
-        return offered[len(offered) // 2]
+        """The report's example frame. It depends on the dataset alone, so it is the same for every model."""
+        candidates = [sample for sample in self.samples if sample.has_targets] or self.samples
+        return candidates[len(candidates) // 2]
 
     @property
     def showcase_key(self) -> str:
@@ -75,7 +75,7 @@ class Dataset:
         return spread(self.samples, count)
 
     def name_of(self, sample: Sample) -> str:
-        """Its path from the dataset's folder, which holds on another machine too."""
+        """Its path from the dataset's folder, which is the same on every machine."""
         folder = sample.image.parent
         known = self.folder_names
         if folder not in known:
@@ -92,7 +92,7 @@ class Dataset:
     def check_classes(self, model_classes: Sequence[str]) -> None:
         if self.classes is None:
             return
-        # A single class cannot be confused with another, and a model's numbers are not names.
+        # A single class cannot be confused with another, and classes called 0, 1, … have no real names to compare.
         names_matter = len(model_classes) > 1 and not all(name.isdigit() for name in model_classes)
         names_differ = [name.casefold() for name in self.classes] != [name.casefold() for name in model_classes]
         if len(self.classes) != len(model_classes) or (names_matter and names_differ):
@@ -103,13 +103,13 @@ class Dataset:
 
 
 def spread(items: Sequence[T], count: int) -> list[T]:
-    """Up to `count` of them, from all over."""
+    """Up to `count` of the items, evenly spaced."""
     count = min(count, len(items))
     return [items[index * len(items) // count] for index in range(count)]
 
 
-def mainly(preferred: Sequence[T], items: Sequence[T], count: int) -> list[T]:
-    """Up to `count` of the items, of which seven in eight are preferred ones, if there are enough."""
+def spread_preferring(preferred: Sequence[T], items: Sequence[T], count: int) -> list[T]:
+    """Up to `count` of the items, evenly spaced. Seven in eight are from `preferred`, if it has enough."""
     known = set(preferred)
     others = spread([item for item in items if item not in known], max(count // 8, count - len(preferred)))
     return spread(preferred, count - len(others)) + others
@@ -131,11 +131,11 @@ def load_dataset(path: Path) -> Dataset:
     labels = find_labels(file.split("val", images))
     if not labels.forms:
         raise InputError(
-            f"No frame of {path} has a label file {labels.places_tried}. "
-            "Say where they are in `labels`, or give --data the folder of frames to measure without them."
+            f"No labels were found for the `val` frames of {path}. {labels.places_tried} "
+            "Set `labels` in the YAML to their location, or give --data the folder of frames to measure without labels."
         )
-    if labels.doubts:
-        raise InputError(next(iter(labels.doubts.values())))
+    if labels.problems:
+        raise InputError(next(iter(labels.problems.values())))
     samples = [_sample(image, labels.read(image, classes)) for image in labels.frames]
     names = name_folders((image.parent for image in labels.frames), path.parent, file.roots)
     moved = " and ".join(f"`{key}`" for key in sorted(file.moved))
@@ -146,7 +146,7 @@ def load_dataset(path: Path) -> Dataset:
 
 
 def load_training_split(path: Path, most: int) -> tuple[Dataset, list[str]]:
-    """Up to `most` of its frames, and what was wrong with any others. Training passes over bad frames too."""
+    """Up to `most` training frames, and a message for each problem. Bad frames are skipped, as in training."""
     file = DatasetFile.read(path)
     images, problems = file.frames("train")
     labels = None
@@ -155,11 +155,11 @@ def load_training_split(path: Path, most: int) -> tuple[Dataset, list[str]]:
     except InputError as error:
         problems.append(str(error))
     if labels and labels.forms:
-        problems += [f"{image}: {doubt}" for image, doubt in labels.doubts.items()]
-        images = [image for image in labels.frames if image not in labels.doubts]
+        problems += [f"{image}: {problem}" for image, problem in labels.problems.items()]
+        images = [image for image in labels.frames if image not in labels.problems]
     with_targets = [image for image in images if image in labels.readers] if labels else []
     samples = []
-    for image in mainly(with_targets, images, most):
+    for image in spread_preferring(with_targets, images, most):
         try:
             read_frame(image)
             samples.append(_sample(image, labels.read(image, file.classes) if labels and with_targets else None))
@@ -175,7 +175,8 @@ def load_folder(folder: Path, option: str, most: int | None = None) -> Dataset:
     frames, labels = (next(filter(kind.fullmatch, inside), None) for kind in (FRAMES_FOLDER, LABELS_FOLDER))
     if frames and labels:
         raise InputError(
-            f"{folder} is a labelled dataset. Give --data its YAML file, or give {option} its folder of frames. "
+            f"{folder} is a labelled dataset, not a folder of frames. "
+            f"Give --data its YAML file, or give {option} its folder of frames. "
             f"A YAML needs only `val: {frames}` (or the list of its test frames) and `names: [target]`."
         )
     images = find_frames(folder)
@@ -187,7 +188,7 @@ def load_folder(folder: Path, option: str, most: int | None = None) -> Dataset:
 
 
 def _not_images(files: Iterable[Path]) -> tuple[str, ...]:
-    others = [file for file in files if not is_image(file) and file.suffix.lower() not in COMPANIONS]
+    others = [file for file in files if not is_image(file) and file.suffix.lower() not in METADATA_SUFFIXES]
     return (f"files that are not images ({count_by_ending(others)})",) if others else ()
 
 

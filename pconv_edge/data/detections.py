@@ -1,4 +1,4 @@
-"""Boxes in a frame: labelled targets, and a detector's findings."""
+"""Boxes in a frame: labelled targets, and detections."""
 
 from dataclasses import dataclass
 
@@ -31,6 +31,6 @@ class Detections(Targets):
     scores: NDArray[np.float32]
 
     def above(self, conf: float) -> "Detections":
-        """What a detector set to this threshold finds: suppression never lets a lower score remove a higher one."""
+        """The same as detecting with this threshold, since in NMS a lower score never removes a higher one."""
         kept = self.scores > conf
         return Detections(self.boxes[kept], self.classes[kept], self.scores[kept])

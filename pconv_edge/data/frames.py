@@ -16,7 +16,7 @@ from pconv_edge.data.headers import MOST_PIXELS, Header, open_image, page_header
 from pconv_edge.errors import InputError
 from pconv_edge.storage import write_atomically
 
-Frame = NDArray[Any]  # H×W gray, or H×W×3 in BGR order; uint8, or deeper as a thermal camera gives it
+Frame = NDArray[Any]  # H×W gray, or H×W×3 in BGR order; uint8, or a wider type for raw thermal frames
 
 IMAGE_SUFFIXES = {
     *(".apng", ".avif", ".bmp", ".gif", ".png", ".ras", ".tif", ".tiff", ".webp"),
@@ -26,14 +26,14 @@ IMAGE_SUFFIXES = {
 }
 # ANYDEPTH stops OpenCV from dropping the low byte of a 16-bit frame, and its dim targets with it.
 AS_STORED = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
-PIXELS_AT_A_TIME = MOST_PIXELS // 8  # of a TIFF's pages
+PIXELS_AT_A_TIME = MOST_PIXELS // 8  # how much of a multi-page TIFF is decoded in one batch
 
 
 def find_files(folder: Path) -> list[Path]:
-    """The files in and below a folder, without hidden ones such as macOS's ._ companions."""
+    """The files in and below a folder, without hidden ones such as macOS's ._ metadata files."""
     files, seen = [], set()
     for here, below, names in os.walk(folder, followlinks=True):
-        is_new = (real := os.path.realpath(here)) not in seen  # a link may lead in a circle
+        is_new = (real := os.path.realpath(here)) not in seen  # symlinks may form a loop
         seen.add(real)
         below[:] = sorted(name for name in below if is_new and not name.startswith("."))
         files += [Path(here, name) for name in names if is_new and not name.startswith(".")]
@@ -49,12 +49,12 @@ def find_images(folder: Path) -> list[Path]:
 
 
 def count_by_ending(files: Iterable[Path]) -> str:
-    counts = Counter(file.suffix.lower() or "without an ending" for file in files)
+    counts = Counter(file.suffix.lower() or "without an extension" for file in files)
     return ", ".join(f"{count} {ending}" for ending, count in counts.most_common())
 
 
 def read_header(path: Path) -> Header:
-    """Of a file that must hold one frame."""
+    """The header of a single-frame image. A multi-page file is an error."""
     first, *others = islice(page_headers(path), 2)
     if others:
         raise InputError(
@@ -65,7 +65,7 @@ def read_header(path: Path) -> Header:
 
 def read_frame(path: Path) -> Frame:
     header = read_header(path)
-    if header.index:  # it comes after its thumbnail
+    if header.index:  # a TIFF whose thumbnail comes first
         return next(_tiff_pages(path, [header]))
     try:
         frame = cv2.imdecode(np.fromfile(path, np.uint8), AS_STORED)
@@ -77,7 +77,7 @@ def read_frame(path: Path) -> Frame:
 
 
 def has_several_pages(path: Path) -> bool:
-    """One that is damaged after its first page counts, so that this page can still be read."""
+    """Also true of a file that is damaged after its first page, so that `read_pages` can still yield that page."""
     pages = page_headers(path)
     next(pages)
     try:
@@ -101,7 +101,7 @@ def read_pages(path: Path) -> Iterator[Frame]:
 
 
 def _tiff_pages(path: Path, headers: list[Header]) -> Iterator[Frame]:
-    """In batches of neighbours, since OpenCV passes all the pages before the first that it is asked for."""
+    """Decode consecutive pages in batches, since every call to OpenCV walks the file from its first page."""
     batches: list[list[int]] = []
     most = PIXELS_AT_A_TIME // max(header.height * header.width for header in headers)
     for header in headers:
@@ -119,15 +119,18 @@ def _tiff_pages(path: Path, headers: list[Header]) -> Iterator[Frame]:
 
 
 def _animation_frames(path: Path, headers: list[Header]) -> Iterator[Frame]:
-    """By Pillow, which unlike OpenCV holds one frame at a time."""
+    """Decode with Pillow, which unlike OpenCV holds only one frame in memory."""
     with open_image(path) as image:
         if image.mode in ("RGB", "RGBA") and any(";16" in str(tile[3]) for tile in image.tile):
-            raise InputError(f"{path} is a 16-bit colour animation, which cannot be read whole. Save it as PNGs.")
+            raise InputError(
+                f"{path} is a 16-bit colour animation, which cannot be read without losing bit depth. "
+                "Save each frame as a 16-bit PNG."
+            )
         for header in headers:
             try:
                 image.seek(header.index)
                 frame = np.array(image if header.is_deep or image.mode == "L" else image.convert("RGB"))
-            except Exception:  # each of its readers has types of its own
+            except Exception:  # each Pillow decoder raises its own exception types
                 raise unreadable(path, header.index) from None
             yield frame if frame.ndim == 2 else cv2.cvtColor(frame, cv2.COLOR_RGB2BGR)
 
@@ -141,7 +144,7 @@ def as_gray(frame: Frame) -> Frame:
 
 
 def to_base64(picture: Frame, ending: str = ".png") -> str:
-    """For a picture that travels inside JSON or HTML."""
+    """Encode a picture for embedding in JSON or HTML."""
     return base64.b64encode(cv2.imencode(ending, picture)[1].tobytes()).decode()
 
 

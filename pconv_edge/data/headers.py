@@ -1,4 +1,4 @@
-"""What an image file holds, read without decoding it, since a small file can unpack to more than the memory holds."""
+"""Read an image's size and depth without decoding it, since a small file can decompress to more than fits in memory."""
 
 import warnings
 from collections.abc import Iterator
@@ -12,8 +12,8 @@ from pconv_edge.errors import InputError
 from pconv_edge.storage import check_size
 
 MOST_PIXELS, LARGEST_IMAGE_FILE = 8192 * 8192, 512 << 20
-FORMATS = "PNG", "JPEG", "BMP", "TIFF", "PPM", "WEBP", "JPEG2000", "GIF", "SUN", "AVIF"  # last, as old Pillows lack it
-EXIF_ORIENTATION, ON_ITS_SIDE = 274, (5, 6, 7, 8)
+FORMATS = "PNG", "JPEG", "BMP", "TIFF", "PPM", "WEBP", "JPEG2000", "GIF", "SUN", "AVIF"  # old Pillows lack the last
+EXIF_ORIENTATION, ROTATED_BY_90 = 274, (5, 6, 7, 8)
 TIFF_SUBFILE_TYPE, THUMBNAIL_OR_MASK = 254, 0b101
 MPO_ENTRIES = 0xB002
 
@@ -22,13 +22,13 @@ MPO_ENTRIES = 0xB002
 class Header:
     height: int
     width: int
-    is_deep: bool  # over 8 bits. Deep colour shows only once it is decoded
+    is_deep: bool  # more than 8 bits a pixel. For colour images, that shows only after decoding
     index: int = 0  # among the file's pictures, thumbnails included
     is_tiff: bool = False
 
 
 def page_headers(path: Path) -> Iterator[Header]:
-    """At least one. Embedded thumbnails are not pages."""
+    """One header for each page, and always at least one. Embedded thumbnails are not pages."""
     with open_image(path) as image:
         with _reading(path):
             first = _header(image, 0)
@@ -76,12 +76,12 @@ def _reading(path: Path, index: int = 0) -> Iterator[None]:
             yield
         except Image.DecompressionBombError:
             raise too_large(path) from None
-        except Exception:  # each of its readers has types of its own
+        except Exception:  # each Pillow decoder raises its own exception types
             raise unreadable(path, index) from None
 
 
 def _seek(image: Any, index: int) -> bool:
-    """Whether there is such a picture."""
+    """Move to the picture at `index`, and return whether it exists."""
     if image.format not in ("TIFF", "MPO"):  # an animation's frames have one size, and seeking would decode them
         return bool(index < getattr(image, "n_frames", 1))
     if image.format == "MPO" and index < image.n_frames and _is_mpo_thumbnail(image, index):
@@ -94,8 +94,8 @@ def _seek(image: Any, index: int) -> bool:
 
 
 def _header(image: Any, index: int) -> Header:
-    is_turned = image.format in ("JPEG", "MPO") and image.getexif().get(EXIF_ORIENTATION) in ON_ITS_SIDE
-    width, height = image.size[::-1] if is_turned else image.size
+    is_rotated = image.format in ("JPEG", "MPO") and image.getexif().get(EXIF_ORIENTATION) in ROTATED_BY_90
+    width, height = image.size[::-1] if is_rotated else image.size
     return Header(height, width, image.mode[0] in "IF", index, is_tiff=image.format == "TIFF")
 
 

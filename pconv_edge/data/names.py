@@ -1,4 +1,4 @@
-"""Names for folders of frames that say nothing of this machine, since results are shared."""
+"""Relative names for folders of frames. Results are shared, so they must not reveal local paths."""
 
 import os
 import posixpath
@@ -12,12 +12,14 @@ MOST_NAMED = 3
 
 
 def name_folders(folders: Iterable[Path], home: Path, roots: list[Path]) -> dict[Path, str]:
-    """A distinct name for each: its path from `home`, or else from one of the roots, or else its last parts."""
-    home = _whole(home)
-    whole = {folder: _whole(folder) for folder in dict.fromkeys(folders)}
-    names = {folder: path.relative_to(home).as_posix() for folder, path in whole.items() if path.is_relative_to(home)}
+    """A distinct name for each: its path relative to `home`, else to one of the roots, else its last components."""
+    home = _absolute(home)
+    absolute = {folder: _absolute(folder) for folder in dict.fromkeys(folders)}
+    names = {
+        folder: path.relative_to(home).as_posix() for folder, path in absolute.items() if path.is_relative_to(home)
+    }
     taken, repeats = set(names.values()), Counter[str]()
-    for folder, path in whole.items():
+    for folder, path in absolute.items():
         if folder not in names:
             own_top = path.parents[1] if is_layout_name(path.parent.name) else path.parent
             name = plain = path.relative_to(next(filter(path.is_relative_to, roots), own_top)).as_posix()
@@ -30,11 +32,11 @@ def name_folders(folders: Iterable[Path], home: Path, roots: list[Path]) -> dict
 
 
 def common_folder(names: Iterable[str]) -> str:
-    """The folder that holds them all; or else the first few."""
+    """Their common parent folder or, if they have none, a list of the first few."""
     folders = list(names)
     more = f" and {len(folders) - MOST_NAMED} more folders" if len(folders) > MOST_NAMED else ""
     return posixpath.commonpath(folders) or ", ".join(folders[:MOST_NAMED]) + more
 
 
-def _whole(path: Path) -> Path:
+def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))

@@ -13,31 +13,34 @@ class Place(NamedTuple):
     is_moved: bool
 
 
-def is_foreign(text: str) -> bool:
-    """Whether it starts at a root or a drive, which may be another machine's."""
+def is_absolute(text: str) -> bool:
+    """In POSIX or Windows form, since the path may have been written on another machine."""
     return _as_path(text).is_absolute() or ":" in text[:2]
 
 
-def written(text: str, folder: Path) -> Path:
+def as_written(text: str, folder: Path) -> Path:
     return Path(os.path.normpath(folder / _as_path(text)))
 
 
 def moved_roots(text: str, here: Path) -> list[Path]:
-    """The folders that the end of `path` names: below the YAML's folder, that folder, beside it, or its parent."""
+    """Folders that match the end of the YAML's `path`: the YAML's own folder, one below or beside it, or its parent."""
     parts = _parts(text)
     tails = [parts[start:] for start in range(len(parts)) if not start or not is_layout_name(parts[start])]
-    offered = (place for tail in tails for place in _near(tail, here))
-    return [place for place in dict.fromkeys(offered) if os.path.isdir(place)]  # noqa: PTH112
+    candidates = (place for tail in tails for place in _near(tail, here))
+    return [place for place in dict.fromkeys(candidates) if os.path.isdir(place)]  # noqa: PTH112
 
 
 def places_of(text: str, folders: list[Path]) -> Iterator[Place]:
-    """As it is written; then without a start that is a stray `..`, the folder's own name, or another machine's."""
+    """The paths to try, in order: as written, then with a prefix removed.
+
+    That prefix is a stray `..`, the name of the dataset's own folder, or the start of another machine's path.
+    """
     path, parts = _as_path(text), _parts(text)
     for folder in [Path()] if path.is_absolute() else folders:
-        yield Place(written(text, folder), is_moved=False)
+        yield Place(as_written(text, folder), is_moved=False)
     if path.parts != tuple(parts):
         yield from (Place(folder.joinpath(*parts), is_moved=True) for folder in folders)
-    if is_foreign(text):
+    if is_absolute(text):
         # What is kept must still name the dataset: every dataset has an images/val.
         for start in range(len(parts) - 1):
             if not is_layout_name(parts[start]):
@@ -54,7 +57,7 @@ def _near(tail: list[str], folder: Path) -> Iterator[Path]:
 
 
 def _as_path(text: str) -> Path:
-    return Path(os.path.expanduser(text.strip().replace("\\", "/")))  # noqa: PTH111  (Path's raises on ~stranger)
+    return Path(os.path.expanduser(text.strip().replace("\\", "/")))  # noqa: PTH111  (Path's raises on an unknown ~user)
 
 
 def _parts(text: str) -> list[str]:

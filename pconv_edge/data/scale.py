@@ -1,4 +1,4 @@
-"""From a thermal camera's counts to the 8 bits that a model was trained on."""
+"""Scale a thermal camera's raw pixel values (counts) to the 8 bits that a model was trained on."""
 
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ from pconv_edge.errors import InputError
 
 USUAL_PERCENTILES = "1", "99"
 NEEDS_SCALE = (
-    "Export with --scale LO:HI, minmax or percentile, whichever brought the training frames to 8 bits. "
+    "Export with --scale LO:HI, minmax or percentile, whichever was used to convert the training frames to 8 bits. "
     "Any other scaling would lose dim targets"
 )
 
@@ -19,7 +19,7 @@ class Scale(BaseModel, frozen=True):
     """The low count becomes 0 and the high one 255, linearly, rounded to the nearest and clipped."""
 
     method: Literal["fixed", "minmax", "percentile"]
-    low: float  # counts if fixed; or else percentiles of each frame
+    low: float  # `low` and `high` are counts if the method is fixed, and otherwise percentiles of each frame
     high: float
 
     @classmethod
@@ -34,8 +34,8 @@ class Scale(BaseModel, frozen=True):
             low = high = 0
         if not (0 <= low < high <= 100 if is_percentile else -np.inf < low < high < np.inf):
             raise InputError(
-                "--scale takes the counts for black and white, as in 7000:7400; or minmax; or percentile, "
-                f"which is percentile:{':'.join(USUAL_PERCENTILES)}; not {text!r}."
+                f"--scale cannot be {text!r}. Give the raw pixel values for black and white, as in 7000:7400, "
+                f"or give minmax, percentile or percentile:LO:HI. Plain percentile means {':'.join(USUAL_PERCENTILES)}."
             )
         return cls(method="percentile" if is_percentile else "fixed", low=low, high=high)
 
@@ -45,13 +45,13 @@ class Scale(BaseModel, frozen=True):
 
     def apply(self, frame: NDArray[Any]) -> NDArray[np.uint8]:
         if frame.dtype.kind == "f" and not np.isfinite(frame).all():
-            raise InputError("A frame must hold no NaN or infinity. Replace those pixels.")
+            raise InputError("The frame contains NaN or infinity, so it cannot be scaled. Replace those pixels.")
         low, high = self.low, self.high
         if self.method == "minmax":
             low, high = float(frame.min()), float(frame.max())
         elif self.method == "percentile":
             low, high = np.percentile(frame, [low, high]).tolist()
-        by_table = frame.dtype == np.uint16  # which is several times as fast
+        by_table = frame.dtype == np.uint16  # a lookup table is several times as fast
         counts = np.arange(1 << 16) if by_table else frame.astype(np.float64)
         levels = np.rint(((counts - low) / max(high - low, 1e-9) * 255).clip(0, 255)).astype(np.uint8)
         return np.asarray(levels.take(frame) if by_table else levels)

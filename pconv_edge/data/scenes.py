@@ -13,7 +13,7 @@ from pconv_edge.storage import write_atomically
 
 Field = NDArray[np.floating]
 
-# Each split draws from its own random stream, so no size of one ever overlaps another.
+# Each split draws from its own random stream, so splits never share a scene, however large they are.
 SPLIT_STREAMS = {"train": 0, "val": 1, "test": 2}
 TARGET_COUNT_ODDS = [0.1, 0.35, 0.25, 0.15, 0.07, 0.04, 0.04]  # of 0, 1, 2, … targets in a scene
 SMALLEST_TARGET, LARGEST_TARGET = 3.5, 18.0  # pixels
@@ -44,7 +44,7 @@ def write_scenes(folder: Path, split: str, count: int, height: int, width: int) 
 
 
 def write_unlabelled_scenes(folder: Path, height: int, width: int) -> Dataset:
-    """The frames that stand in where the user gives none."""
+    """The frames that are used when the user gives none."""
     for index in range(UNLABELLED_SCENES):
         write_png(folder / f"{SCENE_PREFIX}{index}.png", generate_scene("test", index, height, width)[0])
     return load_dataset(folder)

@@ -9,17 +9,17 @@ from pconv_edge.errors import InputError
 
 
 def find_sources(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """The files that these paths stand for, where a folder stands for its images; and the folders' other files."""
+    """The files to read, with each folder expanded to its images; and the other files in those folders."""
     files, others = [], []
     for path in paths:
         if not path.exists():
-            raise InputError(f"There is no image, folder or video at {path}.")
+            raise InputError(f"There is no image, folder or video at {path}. Check the path.")
         if not path.is_dir():
             files.append(path)
             continue
         inside = find_files(path)
         if not any(map(is_image, inside)):
-            raise InputError(f"There are no images in {path}. Give a folder of frames, or name a video itself.")
+            raise InputError(f"There are no images in {path}. Give a folder of frames, or the path of a video file.")
         files += filter(is_image, inside)
         others += [file for file in inside if not is_image(file)]
     named = {path.resolve() for path in paths}
@@ -27,7 +27,7 @@ def find_sources(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
 
 def frames_of(file: Path) -> Iterator[tuple[int | None, Frame]]:
-    """The frames of a video or of a multi-page image with their numbers, or a lone image with none."""
+    """Each frame of a video or multi-page image, with its index. For a single image, the index is None."""
     if file.suffix.lower() in VIDEO_SUFFIXES:
         yield from enumerate(read_video(file))
     elif has_several_pages(file):

@@ -15,7 +15,7 @@ from pconv_edge.data.labels.coco import CocoFile
 from pconv_edge.data.labels.finding import COCO, FORMS
 from pconv_edge.data.labels.folders import FRAMES_FOLDER, find_frames
 from pconv_edge.data.labels.split import Split
-from pconv_edge.data.places import Place, is_foreign, moved_roots, places_of, written
+from pconv_edge.data.places import Place, as_written, is_absolute, moved_roots, places_of
 from pconv_edge.data.yaml_file import read_yaml
 from pconv_edge.errors import InputError
 from pconv_edge.storage import read_text
@@ -23,7 +23,10 @@ from pconv_edge.storage import read_text
 LARGEST_LIST = 64 << 20
 LONGEST_PATH = 4096
 SPLITS = "train", "val", "test"
-FOREIGN_REMEDY = "If it is on a drive, mount that. If the dataset has moved, write the path from the dataset's folder."
+ABSOLUTE_PATH_REMEDY = (
+    "If it is on a drive that is not mounted, mount it. "
+    "If the dataset has moved, write the path relative to the dataset's folder."
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,9 @@ class DatasetFile:
     @classmethod
     def read(cls, path: Path) -> "DatasetFile":
         if path.suffix.lower() in (".json", ".txt", ".xml"):
-            raise InputError(f"{path} is not a dataset's YAML. Write one that names it; docs/datasets.md shows how.")
+            raise InputError(
+                f"{path} is not a dataset YAML. Write a YAML file that points to it, as docs/datasets.md shows."
+            )
         # Every scalar stays text: a class called `no` or a folder called `007` is not a boolean or a number.
         fields = read_yaml(path, yaml.BaseLoader)
         if isinstance(fields, dict):
@@ -67,11 +72,11 @@ class DatasetFile:
         given, known = str(self.fields.get("label_form", "")), {form.lower(): form for form in (*FORMS, COCO)}
         form = known.get(given.lower().removesuffix("s"))
         if given and not form:
-            raise InputError(f"In {self.path}, `label_form` takes one of {', '.join(known)}; not {given[:40]!r}.")
+            raise InputError(f"In {self.path}, `label_form` cannot be {given[:40]!r}. Use one of {', '.join(known)}.")
         return form
 
     def frames(self, split: str) -> tuple[list[Path], list[str]]:
-        """The frames that are there, and a message for each folder or frame that is not."""
+        """The split's frames, and a message for each folder or frame that is missing."""
         images, problems = [], []
         for entry in self._entries(split, self.fields.get(split)):
             try:
@@ -87,8 +92,8 @@ class DatasetFile:
                     images.append(image)
                 else:
                     tried = ", ".join(str(one.path) for one in self._places_of_listed(line[:200], place))
-                    remedy = FOREIGN_REMEDY if is_foreign(line) else "Correct the list."
-                    problems.append(f"{place} lists {line[:200]!r}, which is not at {tried}. {remedy}")
+                    remedy = ABSOLUTE_PATH_REMEDY if is_absolute(line) else "Correct the list."
+                    problems.append(f"{place} lists {line[:200]!r}, which was not found at {tried}. {remedy}")
         return list(dict.fromkeys(images)), problems
 
     def split(self, name: str, images: list[Path]) -> Split:
@@ -101,9 +106,9 @@ class DatasetFile:
         return list(dict.fromkeys(file for place in places if place.is_dir() for file in find_files(place)))
 
     def _other_folders(self, split: str) -> list[Path]:
-        """The other splits' folders of frames, unless the file gives those their labels elsewhere."""
+        """The other splits' folders of frames, except for splits whose labels the YAML puts elsewhere."""
         folders: list[Path] = []
-        others = DatasetFile(self.path, self.fields)  # so that what has moved there is not said of this split
+        others = DatasetFile(self.path, self.fields)  # a copy, so that other splits do not add to `self.moved`
         for other in SPLITS:
             with suppress(InputError):  # a split that cannot be read claims no labels
                 if other != split and others.labels(other) == others.labels(split):
@@ -111,11 +116,14 @@ class DatasetFile:
         return folders
 
     def labels(self, split: str) -> Path | None:
-        """Where the file says that they are, if it does."""
+        """The folder or COCO file that the YAML names for the split's labels, if it names one."""
         given = self.fields.get("labels")
         entries = self._entries("labels", given.get(split) if isinstance(given, dict) else given)
         if len(entries) > 1:
-            raise InputError(f"In {self.path}, `labels` takes one folder or file, or one for each split by its name.")
+            raise InputError(
+                f"In {self.path}, `labels` lists several paths. Give one folder or file, "
+                "or one for each split, as in `labels: {train: FOLDER, val: FOLDER}`."
+            )
         if entries:
             return self._find("labels", entries[0])
         entries = self._entries(split, self.fields.get(split))
@@ -132,12 +140,12 @@ class DatasetFile:
 
     @cached_property
     def roots(self) -> list[Path]:
-        """Where paths start. There is none if `path` is not there, and the dataset has not plainly moved."""
-        here = written(".", self.path.absolute().parent)
+        """The folders that relative paths start from. Empty if `path` is missing and no moved copy is found nearby."""
+        here = as_written(".", self.path.absolute().parent)
         stated = [root for root in self._entries("path", self.fields.get("path")) if root.strip("./\\") or ".." in root]
         if not stated:
             return [here]
-        if there := [root for root in (written(text, here) for text in stated) if os.path.isdir(root)]:  # noqa: PTH112
+        if there := [root for root in (as_written(text, here) for text in stated) if os.path.isdir(root)]:  # noqa: PTH112
             return there
         if found := [root for text in stated for root in moved_roots(text, here)]:
             self.moved.add("path")
@@ -147,18 +155,18 @@ class DatasetFile:
         tried = list(dict.fromkeys(places_of(entry, self.roots)))
         for place in tried:
             if os.path.exists(place.path):  # noqa: PTH110  (Path's raises on a long name)
-                return self._taken(place, key)
+                return self._note_if_moved(place, key)
         if not self.roots:
             raise InputError(
-                f"The `path` of {self.path}, {self.fields['path']}, is not there, and no folder of that name holds "
-                "the YAML or lies next to it. If it is on a drive, mount that. Otherwise correct `path`, or remove "
-                "it if the dataset is in the YAML's folder."
+                f"In {self.path}, `path` is {self.fields['path']}, which does not exist. No folder of that name "
+                "contains the YAML or is next to it, either. If it is on a drive that is not mounted, mount it. "
+                "Otherwise correct `path`, or remove it if the dataset is in the YAML's folder."
             )
         places = " or ".join(dict.fromkeys(str(place.path) for place in tried))
-        remedy = FOREIGN_REMEDY if is_foreign(entry) else f"Correct its `path` or `{key}`."
-        raise InputError(f"The `{key}` of {self.path} is not at {places}. {remedy}")
+        remedy = ABSOLUTE_PATH_REMEDY if is_absolute(entry) else f"Correct its `path` or `{key}`."
+        raise InputError(f"The `{key}` entry of {self.path} was not found at {places}. {remedy}")
 
-    def _taken(self, place: Place, key: str) -> Path:
+    def _note_if_moved(self, place: Place, key: str) -> Path:
         if place.is_moved:
             self.moved.add(key)
         return place.path
@@ -169,14 +177,16 @@ class DatasetFile:
         if PurePosixPath(line).suffix.lower() in IMAGE_SUFFIXES:
             for place in self._places_of_listed(line, listing):
                 if os.path.isfile(place.path):  # noqa: PTH113
-                    return self._taken(place, split)
+                    return self._note_if_moved(place, split)
         named = self._by_name.get(line, [])
         if len(named) > 1:
-            raise InputError(f"{listing} lists {line!r}, which could be {named[0]} or {named[1]}. List whole paths.")
+            raise InputError(
+                f"{listing} lists {line!r}, which could be {named[0]} or {named[1]}. List paths instead of bare names."
+            )
         return named[0] if named else None
 
     def _places_of_listed(self, line: str, listing: Path) -> Iterator[Place]:
-        folders = [listing.parent, *self.roots, *([] if is_foreign(line) else self._frames_folders)]
+        folders = [listing.parent, *self.roots, *([] if is_absolute(line) else self._frames_folders)]
         return places_of(line, list(dict.fromkeys(folders)))
 
     @cached_property
@@ -188,7 +198,7 @@ class DatasetFile:
 
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:
-        """Published splits list bare names, mostly without an ending."""
+        """Published splits list bare names, mostly without an extension."""
         images: dict[str, list[Path]] = {}
         for image in (image for folder in self._frames_folders for image in find_frames(folder)):
             for name in image.name, image.stem:

@@ -1,4 +1,4 @@
-"""Reading a video, to its end or to an error."""
+"""Read a video, and raise an error if frames are missing."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +16,7 @@ MOST_RETRIES = 10_000
 
 
 def read_video(path: Path) -> Iterator[Frame]:
-    """A cut or damaged video gives the frames that it has, and then an error."""
+    """A truncated or damaged video yields its readable frames, and then raises."""
     video = cv2.VideoCapture(str(path.resolve()))
     try:
         if video.get(cv2.CAP_PROP_FRAME_WIDTH) * video.get(cv2.CAP_PROP_FRAME_HEIGHT) > MOST_PIXELS:
@@ -43,15 +43,15 @@ def read_video(path: Path) -> Iterator[Frame]:
 
 
 def _has_lost_frames(video: cv2.VideoCapture, path: Path, count: int) -> bool:
-    """The stated count alone proves nothing: a variable rate, a longer sound track or an edit list all raise it."""
+    """The header's frame count is no proof: a variable frame rate, a longer audio track or an edit list inflates it."""
     missing = int(video.get(cv2.CAP_PROP_FRAME_COUNT)) - count
-    # OpenCV reports a frame that it cannot decode as it does the end, but only the end is final.
+    # OpenCV reports an undecodable frame just like the end of the file, so try whether more frames follow.
     goes_on = any(video.grab() for _ in range(min(max(missing, 0) + 1, MOST_RETRIES)))
     return goes_on or is_broken(path) or (missing > 0 and ends_in_zeros(path))
 
 
 def _keep_depth(video: cv2.VideoCapture, path: Path) -> None:
-    """OpenCV would shift deep video to 8 bits. FFmpeg's tags for deep pixels end in their bits, or start so."""
+    """Stop OpenCV from reducing the video to 8 bits. FFmpeg's pixel format tag has the depth at one of its ends."""
     tag = (int(video.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)) & 0xFFFFFFFF).to_bytes(4, "little")
     if tag == b"Y1\0\x10":
         video.set(cv2.CAP_PROP_CONVERT_RGB, 0)
@@ -60,5 +60,6 @@ def _keep_depth(video: cv2.VideoCapture, path: Path) -> None:
         for one in (tag, tag[::-1])
     ):
         raise InputError(
-            f"{path} has over 8 bits a pixel, in a form that cannot be read whole. Save it as 16-bit PNGs."
+            f"{path} has over 8 bits a pixel, in a pixel format that OpenCV would reduce to 8 bits. "
+            "Save its frames as 16-bit PNGs."
         )

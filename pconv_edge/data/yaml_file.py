@@ -1,4 +1,4 @@
-"""Read a user's YAML file, within limits."""
+"""Read a user's YAML file, with limits on its size and nesting."""
 
 from pathlib import Path
 from typing import Any
@@ -24,21 +24,21 @@ def read_yaml(path: Path, loader: type[yaml.BaseLoader | yaml.SafeLoader]) -> An
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(
             f"{path}{line} is not valid YAML: {error.problem}. "
-            "Indent with spaces, and put a path with backslashes in single quotes or none."
+            "Indent with spaces, and do not put a path with backslashes in double quotes."
         ) from None
 
 
 def _check_limits(path: Path, content: bytes) -> None:
-    """Before anything is built: aliases of aliases can make a few lines stand for billions of values."""
-    values, open_ones, sizes = 0, [], dict[str | None, int]()
+    """Check before loading, since nested aliases can expand a few lines to billions of values."""
+    values, unclosed, sizes = 0, [], dict[str | None, int]()
     for event in yaml.parse(content):
         if isinstance(event, yaml.CollectionStartEvent):
-            open_ones.append((event.anchor, values))
+            unclosed.append((event.anchor, values))
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = open_ones.pop()
+            anchor, before = unclosed.pop()
             sizes[anchor] = values - before
         values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        if len(open_ones) > DEEPEST_NESTING or values > MOST_VALUES:
+        if len(unclosed) > DEEPEST_NESTING or values > MOST_VALUES:
             raise InputError(
                 f"{path} is over the limit of {DEEPEST_NESTING} levels of nesting or {MOST_VALUES:,} values. "
                 "Is it the right file?"

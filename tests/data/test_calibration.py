@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -27,7 +28,8 @@ def test_the_training_split_is_used_without_its_copies_of_scored_frames(folder):
     shutil.copy(folder / "images" / "val" / "scene-0003.png", folder / "images" / "train" / "leaked.png")
     frames = choose_calibration_frames(dataset(folder), None, may_divide=True)
     assert splits(frames) == ["train"] * 10
-    assert (frames.dataset.classes, frames.describe()) == (["target"], "10 frames of the training split")
+    assert (frames.dataset.classes, frames.is_divided, frames.problems) == (["target"], False, ())
+    assert re.findall(r"\d+", frames.describe()) == ["10"]
 
 
 def test_calib_comes_first_and_has_no_labels(folder):
@@ -46,7 +48,8 @@ def test_a_training_split_without_labels_is_not_taken_for_background(folder):
 def test_a_lone_split_is_divided_in_runs(folder, train):
     frames = choose_calibration_frames(dataset(folder, train), None, may_divide=True)
     assert [int(sample.image.stem[-2:]) for sample in frames.dataset.samples] == [2, 3, 8, 9, 14, 15, 20, 21]
-    assert "will not be scored" in frames.describe()
+    assert frames.is_divided
+    assert re.findall(r"\d+", frames.describe()) == ["8", "24"]
     assert choose_calibration_frames(dataset(folder, train), None, may_divide=False) is None
 
 
@@ -59,7 +62,7 @@ def test_bad_training_frames_are_passed_over_and_named(folder):
     (folder / "labels" / "train" / "scene-0002.txt").write_text("0 17 3 2 2")
     frames = choose_calibration_frames(dataset(folder, "train: [images/gone, images/train]"), None, may_divide=True)
     assert splits(frames) == ["train"] * 8
-    assert frames.describe() == "8 frames of the training split (passing over 3 that could not be used)"
+    assert re.findall(r"\d+", frames.describe()) == ["8", "3"]
     for named, problem in zip(["images/gone", "scene-0001.png", "0 17 3 2 2"], frames.problems, strict=True):
         assert named in problem
 

@@ -5,7 +5,7 @@ from pconv_edge.data.dataset import Dataset, load_dataset
 from pconv_edge.data.frames import read_frame, write_png
 from pconv_edge.data.labels.rows import targets_in_pixels
 from pconv_edge.data.scenes import generate_scene, write_dataset_yaml, write_scenes
-from pconv_edge.errors import InputError
+from tests.data.refusal import refused
 from tests.support import spot_frame
 
 
@@ -47,37 +47,43 @@ def test_ways_to_name_the_same_frames_give_the_same_dataset(spot_dataset, text, 
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("right", "wrong", "facts"),
     [
-        ("val: images/test\nnames: [spot]", "not at .*images/test"),
-        ("train: images/val\nnames: [spot]", "no `val`"),
-        ("val: images/val", "`names`"),
-        ("val: images/val\nnames: {1: spot}", "numbered from 0"),
-        ("val: labels\nnames: [spot]", "has no images"),
-        ("val: [", "line 1 is not valid YAML"),
-        ("path: a/b\nval: test\nnames: [spot]", "a/b, is not there"),
-        ("val: images/val\nnc: 2\nnames: [spot]", "`nc` is 2"),
-        ("val: {a: b}\nnames: [spot]", "must be a path"),
-        ("val: images/val\nkpt_shape: [2, 3]\nnames: [spot]", "pose"),
+        ("images/val", "images/test", ["`val`", "data/images/test"]),
+        ("val:", "train:", ["`val`", "`val: images/val`"]),
+        ("names: [spot]", "", ["`names`"]),
+        ("[spot]", "{1: spot}", ["`names`", " 0"]),
+        ("images/val", "labels", ["`val`"]),
+        ("names", "\tnames", ["line 2"]),
+        ("val:", "path: a/b\nval:", ["`path`", "a/b"]),
+        ("names:", "nc: 27\nnames:", ["`names`", "`nc`", " 27"]),
+        ("images/val", "{a: b}", ["`val`"]),
+        ("names:", "kpt_shape: [2, 3]\nnames:", ["`kpt_shape`"]),
+        ("names:", "label_form: csv\nnames:", ["`label_form`", "'csv'", "voc"]),
     ],
 )
-def test_mistakes_in_the_yaml_are_named(spot_dataset, text, message):
+def test_one_mistake_in_a_working_yaml_is_named(spot_dataset, right, wrong, facts):
+    text = "val: images/val\nnames: [spot]"
     spot_dataset.write_text(text)
-    with pytest.raises(InputError, match=message):
+    load_dataset(spot_dataset)
+    spot_dataset.write_text(text.replace(right, wrong))
+    with refused(spot_dataset, *facts, without=["`labels`"]):
         load_dataset(spot_dataset)
 
 
 def test_no_label_file_at_all_is_an_error_not_a_score_of_zero(spot_dataset):
     (spot_dataset.parent / "labels").rename(spot_dataset.parent / "elsewhere")
-    with pytest.raises(InputError, match="label file such as"):
+    with refused(spot_dataset, spot_dataset.parent / "labels/val/alarm.txt", "`labels`"):
         load_dataset(spot_dataset)
+    spot_dataset.write_text(f"{spot_dataset.read_text()}\nlabels: elsewhere")
+    assert [len(sample.labels) for sample in load_dataset(spot_dataset).samples] == [0, 1, 1]
 
 
 def test_a_folder_is_unlabelled_frames_unless_it_is_a_datasets_root(spot_dataset):
     (spot_dataset.parent / "images" / "val" / "._found.png").write_bytes(b"macOS metadata")
     dataset = load_dataset(spot_dataset.parent / "images")
     assert (len(dataset.samples), dataset.classes) == (3, None)
-    with pytest.raises(InputError, match="its YAML"):
+    with refused(spot_dataset.parent, "--data", "`val: images`"):
         load_dataset(spot_dataset.parent)
 
 
@@ -92,26 +98,26 @@ def test_classes_must_be_the_models(tmp_path):
     dataset.check_classes(["person", "car"])
     dataset.check_classes(["0", "1"])
     for other in ["car", "person"], ["person"]:
-        with pytest.raises(InputError, match="has the classes"):
+        with refused(tmp_path, dataset.classes, other):
             dataset.check_classes(other)
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("content", "limit"),
     [
-        (b"val: " + b"[" * 100_000, "32 levels"),
+        (b"val: " + b"[" * 100_000, " 32 "),
         (
             b"a: &a [1, 1]\n" + b"".join(b"%c: &%c [*%c, *%c]\n" % (n + 1, n + 1, n, n) for n in range(97, 121)),
-            "values",
+            "200,000",
         ),
         (b"#" * 300_000, "256 KiB"),
         ("val: images/val # 目标".encode("gbk"), "UTF-8"),
     ],
     ids=["nesting", "aliases", "size", "encoding"],
 )
-def test_a_yaml_past_the_limits_is_refused(spot_dataset, content, message):
+def test_a_yaml_past_the_limits_is_refused(spot_dataset, content, limit):
     spot_dataset.write_bytes(content)
-    with pytest.raises(InputError, match=message):
+    with refused(spot_dataset, limit):
         load_dataset(spot_dataset)
 
 

@@ -15,9 +15,9 @@ from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import find_images, read_frame, write_png
 from pconv_edge.data.scale import Scale
 from pconv_edge.data.video import read_video
-from pconv_edge.errors import InputError
 from pconv_edge.models import DEMO_CHECKPOINT
 from pconv_edge.runtimes.preprocess import Letterbox
+from tests.data.refusal import refused
 from tests.support import BRIEF, cli, spot_frame, write_spot_artifact
 
 KINDS = [(mode, "PNG") for mode in ("L", "LA", "RGB", "RGBA", "P")] + [("L", "JPG"), ("RGB", "JPEG")]
@@ -61,21 +61,22 @@ def test_each_scale_is_the_linear_map_that_it_names(low, span, kind):
 
 @pytest.mark.parametrize("text", ["", "7000", "7400:7000", "1:inf", "nan:1", "percentile:1:101", "auto", "minmax:3"])
 def test_a_bad_scale_is_refused(text):
-    with pytest.raises(InputError, match="--scale takes"):
+    with refused("--scale", repr(text), "minmax", "percentile"):
         Scale.parse(text)
 
 
 @pytest.mark.parametrize("ending", ["png", "tif", "pgm"])
 def test_sixteen_bit_frames_are_refused_until_their_scale_is_stated(spot_artifact, tmp_path, ending):
     cv2.imwrite(str(frame := tmp_path / f"frames.{ending}"), thermal((2, 3)))
-    assert f"{frame}: The frame is uint16" in cli("predict", spot_artifact, frame, expect=2).stderr
+    error = cli("predict", spot_artifact, frame, expect=2).stderr
+    assert [fact for fact in (str(frame), "uint16", "--scale") if fact not in error] == []
     scaled = scaled_artifact(tmp_path / "scaled", "7000:7400")
     [found] = json.loads(cli("predict", scaled, frame, "--draw", tmp_path / "drawn").stdout)["detections"]
     assert found["box"] == [24, 16, 32, 24]
 
 
 def test_a_detector_for_files_scales_deep_frames_and_leaves_8_bit_ones(spot_artifact, tmp_path):
-    with pytest.raises(InputError, match="--scale"):
+    with refused("uint16", "--scale"):
         Detector.load(spot_artifact)(thermal((2, 3)))
     detector = Detector.for_files(scaled_artifact(tmp_path / "scaled", "minmax"))
     assert [len(detector(frame)) for frame in (thermal((2, 3)), thermal(), spot_frame((2, 3)) // 2)] == [1, 0, 0]
@@ -84,10 +85,8 @@ def test_a_detector_for_files_scales_deep_frames_and_leaves_8_bit_ones(spot_arti
 def test_a_deep_dataset_is_refused_before_any_work_and_scored_once_scaled(spot_artifact, spot_dataset, tmp_path):
     write_png(spot_dataset.parent / "images" / "val" / "found.png", thermal((1, 1)))
     for command in ["export", DEMO_CHECKPOINT, "--out", tmp_path / "new"], ["bench", spot_artifact]:
-        assert (
-            "found.png has over 8 bits a pixel. Export with --scale"
-            in cli(*command, "--data", spot_dataset, expect=2).stderr
-        )
+        error = cli(*command, "--data", spot_dataset, expect=2).stderr
+        assert [fact for fact in ("found.png", "--scale") if fact not in error] == []
     assert not (tmp_path / "new").exists()
     cli("bench", scaled_artifact(tmp_path / "scaled", "7000:7400"), "--data", spot_dataset, *BRIEF)
     assert Results.read(tmp_path / "scaled" / "results.json").cells[0].accuracy.detection_probability == 0.5
@@ -110,7 +109,7 @@ def test_an_image_past_the_limit_is_refused_by_its_header(tmp_path, side):
     content[16:24] = struct.pack(">II", side, side)
     content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
     (tmp_path / "huge.png").write_bytes(content)
-    with pytest.raises(InputError, match="over the limit"):
+    with refused(tmp_path / "huge.png", "8192×8192"):
         read_frame(tmp_path / "huge.png")
 
 
@@ -119,5 +118,5 @@ def test_an_image_past_the_limit_is_refused_by_its_header(tmp_path, side):
 def test_a_broken_image_is_named(tmp_path, ending, kept):
     noise = np.random.default_rng(0).integers(0, 256, (64, 64), np.uint8)
     (tmp_path / f"cut{ending}").write_bytes(cv2.imencode(ending, noise)[1][:kept])
-    with pytest.raises(InputError, match=r"cut.* is not a readable image"):
+    with refused(tmp_path / f"cut{ending}", without=["8192×8192"]):
         read_frame(tmp_path / f"cut{ending}")

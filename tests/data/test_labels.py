@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import cv2
@@ -11,7 +12,7 @@ from pconv_edge.data.dataset import load_dataset, load_training_split
 from pconv_edge.data.frames import write_png
 from pconv_edge.data.labels.rows import targets_in_pixels
 from pconv_edge.data.labels.yolo import read_yolo
-from pconv_edge.errors import InputError
+from tests.data.refusal import refused
 
 HEIGHT, WIDTH = 40, 80
 BOXES = {"Misc_1": [(3, 4, 6, 6), (70, 30, 80, 40)], "Misc_2": [], "远 3": [(0, 0, 1, 1)]}
@@ -45,7 +46,7 @@ def test_labels_survive_any_spacing_and_a_sixth_column(tmp_path_factory, rows, n
 )
 def test_a_bad_row_is_named_by_file_and_line(tmp_path, row):
     (tmp_path / "a.txt").write_text(f"0 .5 .5 .1 .1\n\n{row}\n")
-    with pytest.raises(InputError, match=r"a\.txt, line 3"):
+    with refused(tmp_path / "a.txt", "line 3", row):
         read_yolo(tmp_path / "a.txt", None, "a")
 
 
@@ -157,19 +158,20 @@ def test_each_folder_has_its_own_form_and_may_be_a_link(tmp_path):
     (tmp_path / "sets" / "circle").symlink_to(tmp_path / "sets")
     found = load_dataset(path)
     assert [len(sample.labels) for sample in found.samples] == [2, 0, 1] * 2
-    assert found.found == "in sets, with YOLO and mask labels: 4 frames with labels, 2 taken as background, 6 targets"
+    assert re.findall(r"sets|YOLO|mask|\d+", found.found) == ["sets", "YOLO", "mask", "4", "2", "6"]
 
 
 def test_coco_tells_sequences_apart_by_their_folders_and_counts_what_is_missing(tmp_path):
     path = dataset(tmp_path, "images/s1", "annotations", coco("val.json"), "val: images")
     shutil.copytree(tmp_path / "images" / "s1", tmp_path / "images" / "s2")
-    with pytest.raises(InputError, match="several frames could be"):
-        load_dataset(path)
     file = tmp_path / "annotations" / "val.json"
+    with refused(file, "misc_1.png", "`file_name`"):
+        load_dataset(path)
     file.write_text(file.read_text().replace('"file_name": "', '"filename": "s2/').replace("Misc_2.png", "gone.png"))
     found = load_dataset(path)
     assert [sample.image.parent.name for sample in found.samples] == ["s2", "s2"]
-    assert found.found.endswith("does not list (4); labelled frames that are not there (1)")
+    assert [re.findall(r"\d+", note) for note in found.left_out] == [["4"], ["1"]]  # unlisted, and missing
+    assert all(note in found.found for note in found.left_out)
 
 
 def test_calibration_frames_get_their_labels_too(tmp_path):
@@ -186,23 +188,29 @@ def mask_with(change):
 
 
 @pytest.mark.parametrize(
-    ("form", "message"),
+    ("form", "file", "facts"),
     [
-        (mask_with(lambda mask: 255 - mask), "white targets on black"),
-        (mask_with(lambda mask: mask[:, :HEIGHT]), "is for 40×40 pixels"),
-        (mask_with(lambda mask: mask // np.where(np.arange(WIDTH) < 10, 3, 1).astype(np.uint8)), "not a binary mask"),
-        (lambda folder: voc(folder, label="bird"), r"Misc_1\.xml, object 1: the class 'bird'"),
-        (lambda folder: voc(folder, size="<size>"), r"Misc_1\.xml: mismatched tag: line 2"),
-        (lambda folder: write(folder / "val.json", "[]"), "not COCO JSON"),
-        (lambda folder: write(folder / "classes.txt", "target"), "has a label file such as"),
+        (mask_with(lambda mask: 255 - mask), "Misc_1.png", ["50 %", "`labels`"]),
+        (mask_with(lambda mask: mask[:, :HEIGHT]), "Misc_1.png", ["40×40", "40×80"]),
+        (
+            mask_with(lambda mask: mask // np.where(np.arange(WIDTH) < 10, 3, 1).astype(np.uint8)),
+            "Misc_1.png",
+            ["binary", "`labels`"],
+        ),
+        (lambda folder: voc(folder, label="bird"), "Misc_1.xml", ["object 1", "'bird'", "`names`"]),
+        (lambda folder: voc(folder, size="<size>"), "Misc_1.xml", ["line 2"]),
+        (lambda folder: write(folder / "val.json", "[]"), "val.json", ["`images`", "`annotations`", "`categories`"]),
+        (lambda folder: write(folder / "classes.txt", "target"), "Misc_1.txt", ["classes.txt", "`labels`"]),
     ],
 )
-def test_labels_that_cannot_be_trusted_are_named(tmp_path, form, message):
-    with pytest.raises(InputError, match=message):
+def test_labels_that_cannot_be_trusted_are_named(tmp_path, form, file, facts):
+    with refused(tmp_path / "labels" / file, *facts):
         load_dataset(dataset(tmp_path, "images", "labels", form, "val: images"))
 
 
 def test_masks_are_never_taken_for_frames(tmp_path):
     dataset(tmp_path, "IRSTD1k_Img", "IRSTD1k_Label", masks(), "")
-    with pytest.raises(InputError, match="`val: IRSTD1k_Img`"):
+    with refused(tmp_path, "`val: IRSTD1k_Img`", "`names: [target]`"):
         load_dataset(tmp_path)
+    write(tmp_path / "data.yaml", "val: IRSTD1k_Img\nnames: [target]")
+    assert [len(sample.labels) for sample in load_dataset(tmp_path / "data.yaml").samples] == [2, 0, 1]

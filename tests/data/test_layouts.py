@@ -1,13 +1,14 @@
 """Which frames are scored, with whose labels, and under which names."""
 
 import json
+import re
 import shutil
 
 import pytest
 
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.data.frames import write_png
-from pconv_edge.errors import InputError
+from tests.data.refusal import refused
 from tests.support import spot_frame
 
 ROW = "0 0.5 0.5 0.1 0.1\n"
@@ -51,10 +52,11 @@ def load(folder, text, files=""):
 def test_a_moved_dataset_is_found_and_another_is_not_taken_for_it(tmp_path, text):
     (day := tmp_path / "day").mkdir()
     (day / "list.txt").write_text("/mnt/nas/night/images/val/1.png")
-    with pytest.raises(InputError, match="mount"):
+    with refused(day, "night"):
         load(day, text, NIGHT)
     moved = load_dataset(day.rename(tmp_path / "night") / "data.yaml")
-    assert moved.found.startswith("in images/val (found elsewhere than stated in")
+    assert [sample.image for sample in moved.samples] == [tmp_path / "night/images/val/1.png"]
+    assert re.findall(r"images/val|`\w+`", moved.origin) == ["images/val", "`path`" if "path:" in text else "`val`"]
 
 
 @pytest.mark.parametrize("yaml_folder", [".", "configs", "night/configs"])
@@ -66,7 +68,7 @@ def test_a_moved_dataset_may_be_below_beside_or_above_its_yaml(tmp_path, yaml_fo
 
 def test_a_path_that_exists_is_the_only_place(tmp_path):
     (tmp_path / "mount").mkdir()
-    with pytest.raises(InputError, match=r"not at .*mount/images/val\. "):
+    with refused("`val`", tmp_path / "mount/images/val", without=[tmp_path / "day/images"]):
         load(tmp_path / "day", f"path: {tmp_path / 'mount'}\nval: images/val", NIGHT)
 
 
@@ -77,7 +79,7 @@ def test_names_are_distinct_and_say_nothing_of_the_machine(tmp_path):
     dataset = load(tmp_path / "home", f"path: {tmp_path}/nas/secret\nval: [images/val, {far}, {near}]")
     names = [dataset.name_of(sample) for sample in dataset.samples]
     assert names == ["images/val/1.png", "2/images/val/1.png", "near/images/val/1.png"]
-    assert dataset.found.startswith("in near/images/val, images/val, 2/images/val, with")
+    assert re.findall(r"\S*images/val", dataset.found) == ["near/images/val", "images/val", "2/images/val"]
 
 
 @pytest.mark.parametrize(
@@ -103,25 +105,80 @@ def test_each_frame_gets_its_own_labels(tmp_path, text, files, targets):
 
 
 @pytest.mark.parametrize(
-    ("text", "files", "message"),
+    ("text", "files", "facts", "labels"),
     [
-        ("val: val", "val/1.png annotations/instances_train.json", "named for another split"),
-        ("val: val", "val/1.png train/1.png annotations/all.json", "several frames could be"),
-        ("val: val", "val/1.png images/1.png labels/1.txt", "could be for a frame of"),
-        ("val: images/val", "images/val/1.png images/train/1.png labels/1.txt", "could be for a frame of"),
-        ("val: a\ntrain: b", "a/1.png b/1.png labels/1.txt", "could be for a frame of"),
-        ("val: [images, more]", "images/1.png more/1.png labels/1.txt", "name the folder `background`"),
-        ("val: [images, imgs]", "images/1.png imgs/1.png labels/1.txt", "its own labels"),
-        ("val: images", "images/a/1.png images/cloud_background/2.png labels/a/1.txt", "cloud_background has a label"),
-        ("val: images", "images/1.png images/2.png labels/1.txt labels/frame2.txt", "such as frame2.txt"),
-        ("val: images", "images/1.png images/2.png labels/1.txt labels/2.xml", "such as 2.xml"),
-        ("val: images", "images/1.png images/02.png images/002.png labels/1.txt labels/2.txt", "such as 2.txt"),
-        ("val: images", "images/1.png labels/frame1.txt", "such as frame1.txt, match none"),
+        ("val: val", "val/1.png annotations/train.json", ["annotations/train.json"], "annotations/train.json"),
+        ("val: val", "val/1.png train/1.png annotations/all.json", ["all.json", "`file_name`"], "annotations/all.json"),
+        ("val: val", "val/1.png images/1.png labels/1.txt", ["/images", "`labels: {val:"], "labels"),
+        ("val: images/val", "images/val/1.png images/train/1.png labels/1.txt", ["/train", "`labels: {val:"], "labels"),
+        ("val: a\ntrain: other", "a/1.png other/1.png labels/1.txt", ["/other", "`labels: {val:"], "labels"),
     ],
 )
-def test_labels_that_may_be_anothers_or_missing_are_refused(tmp_path, text, files, message):
-    with pytest.raises(InputError, match=message):
+def test_labels_that_may_be_another_splits_are_refused_until_the_yaml_names_them(tmp_path, text, files, facts, labels):
+    with refused(tmp_path / files.split()[-1], *facts):
         load(tmp_path, text, files)
+    assert [len(sample.labels) for sample in load(tmp_path, f"{text}\nlabels: {{val: {labels}}}").samples] == [1]
+
+
+@pytest.mark.parametrize(
+    ("text", "files", "facts", "rename"),
+    [
+        (
+            "val: images",
+            "images/a/1.png images/b/1.png labels/a/1.txt",
+            ["images/b", "`background`"],
+            "images/b images/background",
+        ),
+        (
+            "val: images",
+            "images/a/1.png images/cloud_background/2.png labels/a/1.txt",
+            ["images/cloud_background", "`background`"],
+            "images/cloud_background images/background",
+        ),
+        (
+            "val: [images, more]",
+            "images/1.png more/1.png labels/1.txt spare/",
+            ["/more", "`background`"],
+            "spare more_labels",
+        ),
+        (
+            "val: [images, imgs]",
+            "images/1.png imgs/1.png labels/1.txt",
+            ["labels/1.txt", "images/1.png", "imgs/1.png"],
+            "imgs/1.png images/2.png",
+        ),
+        (
+            "val: images",
+            "images/1.png images/2.png labels/1.txt labels/frame2.txt",
+            ["frame2.txt", "2.png"],
+            "labels/frame2.txt labels/2.txt",
+        ),
+        (
+            "val: images",
+            "images/1.png images/2.png labels/1.txt labels/2.xml",
+            ["2.xml", "2.png", "YOLO"],
+            "labels/2.xml 2.xml",
+        ),
+        (
+            "val: images",
+            "images/1.png images/02.png images/002.png labels/1.txt labels/2.txt",
+            [" 2.txt", "02.png"],
+            "labels/2.txt labels/02.txt",
+        ),
+        (
+            "val: images",
+            "images/1.png labels/frame1.txt",
+            ["frame1.txt", "labels/1.txt"],
+            "labels/frame1.txt labels/1.txt",
+        ),
+    ],
+)
+def test_labels_that_are_missing_or_ambiguous_are_refused_until_one_name_is_fixed(tmp_path, text, files, facts, rename):
+    with refused(*facts):
+        load(tmp_path, text, files)
+    old, new = rename.split()
+    (tmp_path / old).rename(tmp_path / new)
+    assert len(load(tmp_path, text).samples) == files.count(".png")
 
 
 def test_the_counts_say_what_was_left_out(spot_dataset):
@@ -129,13 +186,14 @@ def test_the_counts_say_what_was_left_out(spot_dataset):
     shutil.copy(labels / "found.txt", labels / "gone.txt")
     (labels / "alarm.txt").touch()
     (spot_dataset.parent / "images" / "val" / "frame.raw").touch()
-    assert load_dataset(spot_dataset).found == (
-        "in images/val, with YOLO labels: 2 frames with labels, 1 taken as background, 2 targets; "
-        "left out: labelled frames that are not there (1); files that are not images (1 .raw)"
-    )
+    stated = re.findall(r"images/val|YOLO|\.raw|\d+", load_dataset(spot_dataset).found)
+    # Labelled frames, background frames, targets, labels without a frame, and files that are not images.
+    assert stated == ["images/val", "YOLO", "2", "1", "2", "1", "1", ".raw"]
 
 
 @pytest.mark.parametrize("stray", ["images/val/2.txt", "labels/val/extra/2.txt"])
 def test_a_frame_whose_label_lies_elsewhere_is_not_background(tmp_path, stray):
-    with pytest.raises(InputError, match=r"2\.txt seems to label 2\.png"):
+    with refused(tmp_path / stray, "2.png", tmp_path / "labels/val"):
         load(tmp_path, "val: images/val", f"{NIGHT} images/val/2.png {stray}")
+    (tmp_path / stray).rename(tmp_path / "labels/val/2.txt")
+    assert [len(sample.labels) for sample in load(tmp_path, "val: images/val").samples] == [1, 1]

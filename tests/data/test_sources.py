@@ -1,3 +1,5 @@
+import re
+
 import cv2
 import numpy as np
 import pytest
@@ -6,7 +8,7 @@ from PIL import Image, TiffImagePlugin
 from pconv_edge.data import frames
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.data.sources import frames_of
-from pconv_edge.errors import InputError
+from tests.data.refusal import refused
 
 VIDEOS = [("avi", "MJPG"), ("mp4", "mp4v"), ("mkv", "FFV1"), ("wmv", "WMV2")]
 
@@ -25,18 +27,19 @@ def write_video(path, codec):
     return path
 
 
-def count_until_error(path, message):
+def read_until_error(path):
+    """How many frames were read, and the numbers that the error states."""
     read = []
-    with pytest.raises(InputError, match=message):
+    with refused(path) as caught:
         read.extend(number for number, _ in frames_of(path))
-    return len(read)
+    return len(read), [int(number) for number in re.findall(r"\b\d+\b", str(caught.value).replace(str(path), ""))]
 
 
 @pytest.mark.parametrize("ending", ["tif", "gif", "png", "webp", "mpo"])
 def test_every_page_is_read_and_a_dataset_refuses_the_file(tmp_path, ending):
     path = write_pages(tmp_path / f"pages.{ending}", [10, 100, 200])
     assert [(number, frame.max()) for number, frame in frames_of(path)] == [(0, 10), (1, 100), (2, 200)]
-    with pytest.raises(InputError, match="several frames"):
+    with refused(path, "`predict`"):
         load_dataset(tmp_path)
 
 
@@ -63,7 +66,7 @@ def test_a_cameras_preview_is_not_a_page(tmp_path):
 def test_a_cut_tiff_gives_its_pages_and_then_an_error(tmp_path):
     path = write_pages(tmp_path / "cut.tif", range(10))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    assert count_until_error(path, "from page 6 on") == 5
+    assert read_until_error(path) == (5, [6])  # it names the first damaged page
 
 
 @pytest.mark.parametrize(("ending", "codec"), VIDEOS)
@@ -71,7 +74,12 @@ def test_a_whole_video_is_read_and_a_cut_one_ends_in_an_error(tmp_path, ending, 
     path = write_video(tmp_path / f"clip.{ending}", codec)
     assert len(list(frames_of(path))) == 40
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    assert (count_until_error(path, "cut short") > 0) == (ending != "mp4")  # an MP4's index is at its end
+    count, stated = read_until_error(path)
+    if ending == "mp4":  # its index is at its end
+        assert (count, stated) == (0, [])
+    else:
+        assert 0 < count < 40
+        assert stated == [count]
 
 
 @pytest.mark.parametrize(("ending", "codec"), VIDEOS[:3])
@@ -80,7 +88,9 @@ def test_a_video_with_a_hole_ends_in_an_error(tmp_path, ending, codec):
     content = path.read_bytes()
     fifth = len(content) // 5
     path.write_bytes(content[: 2 * fifth] + bytes(fifth) + content[3 * fifth :])
-    assert 0 < count_until_error(path, "damaged") < 40
+    count, stated = read_until_error(path)
+    assert 0 < count < 40
+    assert stated == [count]
 
 
 def test_a_stated_length_that_is_too_long_is_no_damage(tmp_path):

@@ -1,1 +1,1 @@
-"""Labels in the forms in which infrared sets are published. Each form is read into the same rows."""
+"""The label formats of published infrared datasets. Each is read into YOLO-style rows."""

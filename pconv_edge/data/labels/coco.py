@@ -20,7 +20,7 @@ class CocoFile:
             content = json.loads(read_text(path, LARGEST_COCO_FILE))
             self._categories = {one["id"]: str(one["name"]) for one in content["categories"]}
             self._frames: list[dict[str, Any]] = content["images"]
-            # HIT-UAV is published with the second spelling of each.
+            # HIT-UAV is published with the keys `filename` and `annotation`.
             self.names = [(one.get("file_name") or one["filename"]).replace("\\", "/") for one in self._frames]
             self._targets: dict[object, list[Any]] = {frame["id"]: [] for frame in self._frames}
             for target in content["annotation" if "annotation" in content else "annotations"]:
@@ -32,24 +32,25 @@ class CocoFile:
             ) from None
 
     def match(self, images: Sequence[Path]) -> dict[Path, int]:
-        """Each frame's entry. Where names repeat, as in sequences, the paths that end most alike go together."""
-        ending_so: dict[tuple[str, ...], list[int]] = {}
+        """Each frame's index in `images`. Where file names repeat, as in sequences, the longest common tail wins."""
+        by_tail: dict[tuple[str, ...], list[int]] = {}
         for entry, name in enumerate(self.names):
-            for ending in _endings(PurePosixPath(name)):
-                ending_so.setdefault(ending, []).append(entry)
+            for tail in _tails(PurePosixPath(name)):
+                by_tail.setdefault(tail, []).append(entry)
         claims: dict[tuple[str, ...], list[Path]] = {}
         for image in images:
-            longest = next((ending for ending in _endings(image) if ending in ending_so), None)
-            if longest and not all(_of_other_split(self.names[entry], image) for entry in ending_so[longest]):
+            longest = next((tail for tail in _tails(image) if tail in by_tail), None)
+            if longest and not all(_of_other_split(self.names[entry], image) for entry in by_tail[longest]):
                 claims.setdefault(longest, []).append(image)
         entries: dict[int, Path] = {}
-        for ending in sorted(claims, key=len, reverse=True):
-            free = [entry for entry in ending_so[ending] if entry not in entries]
-            if free and len(free) + len(claims[ending]) > 2:
+        for tail in sorted(claims, key=len, reverse=True):
+            free = [entry for entry in by_tail[tail] if entry not in entries]
+            if free and len(free) + len(claims[tail]) > 2:
                 raise InputError(
-                    f"In {self.path}, several frames could be {ending[-1]}. Give each `file_name` its folder."
+                    f"In {self.path}, the name {tail[-1]} could mean more than one frame. "
+                    "Include the folder in each `file_name`."
                 )
-            entries.update(zip(free, claims[ending], strict=False))
+            entries.update(zip(free, claims[tail], strict=False))
         return {image: entry for entry, image in entries.items()}
 
     def read(self, entry: int, image: Path, classes: Sequence[str]) -> Rows:
@@ -62,7 +63,9 @@ class CocoFile:
                     label = class_number(self._categories[target["category_id"]], classes)
                     rows.append(row_of(label, (x, y, x + width, y + height), size))
         except (ValueError, KeyError, TypeError) as error:
-            problem = f"an annotation has no {error}, or names an unknown one" if isinstance(error, KeyError) else error
+            problem = str(error)
+            if isinstance(error, KeyError):
+                problem = f"an annotation lacks the key {error}, or has it as an unknown `category_id`"
             raise InputError(f"{self.path}, {image.name}: {problem}. Correct the file or the dataset's YAML.") from None
         return as_rows(rows)
 
@@ -73,7 +76,7 @@ def _of_other_split(name: str, image: Path) -> bool:
     return bool(listed and found and not listed & found)
 
 
-def _endings(path: PurePath) -> Iterator[tuple[str, ...]]:
-    """The longest first."""
+def _tails(path: PurePath) -> Iterator[tuple[str, ...]]:
+    """The path's tails in lower case, longest first: a/b/c.png, b/c.png, c.png."""
     parts = tuple(part.lower() for part in path.parts)
     return (parts[start:] for start in range(len(parts)))

@@ -31,9 +31,11 @@ class Folders:
         self._label_folders = cache(_label_folders)
 
     def usual(self, frames: Path) -> dict[Path, bool]:
-        """YOLO's own place; those beside the frames, or beside the `images` above them; and the frames' own.
+        """The folders that may hold these frames' labels, in the order in which to try them.
 
-        With each comes whether it is named for these frames alone: `labels` is for `images`, but not for `images/val`.
+        First YOLO's `labels` folder; then label folders next to the frames, or next to an `images` folder above them;
+        then the frames' own folder. Each maps to whether it serves these frames alone: `labels` does so for `images`,
+        but `images/val` shares it with other splits.
         """
         above = next((one for one in frames.parents if FRAMES_FOLDER.fullmatch(one.name)), frames)
         places = {label_file(frames / "frame").parent: True}
@@ -47,7 +49,7 @@ class Folders:
         return places | {frames: True}
 
     def beside(self, frames: Path) -> list[Path]:
-        """val_images has val_labels or labels, but never train_labels."""
+        """The label folders next to these frames: for val_images, val_labels or labels, but never train_labels."""
         return list(dict.fromkeys([*self._named_for(frames), *self._label_folders(frames.parent).get("", [])]))
 
     def _named_for(self, frames: Path) -> list[Path]:
@@ -55,7 +57,7 @@ class Folders:
         return self._label_folders(frames.parent).get((named[1] or "" if named else frames.name).lower(), [])
 
     def _frames(self, folder: Path) -> list[Path]:
-        """Those right in it, of any split."""
+        """The frames directly in the folder, of any split, without their masks."""
         by_stem = self.files(folder)
         images = {stem: list(filter(is_image, files)) for stem, files in by_stem.items()}
         masks = {stem + ending for stem, found in images.items() if found for ending in MASK_ENDINGS}
@@ -67,23 +69,23 @@ def words_of(name: str) -> list[str]:
 
 
 def splits_named(*names: str) -> set[str]:
-    """As `train` is by instances_train2017."""
+    """The splits that these names mention: instances_train2017 gives `train`."""
     return {SPLIT_WORDS[word] for name in names for word in words_of(name) if word in SPLIT_WORDS}
 
 
 def is_layout_name(name: str) -> bool:
-    """Such as images or val2017, which any dataset may have."""
+    """Whether it is a generic folder name that any dataset may have, such as images or val2017."""
     words = words_of(name)
     return bool(words) and (set(words) <= LAYOUT_WORDS or name.lower() in ("labels", "masks", "annotations"))
 
 
 def is_background_name(name: str) -> bool:
-    """Such as negatives or val_background; but cloud_background may well hold targets."""
+    """Whether the name means "no targets", as negatives and val_background do, but cloud_background does not."""
     return bool(BACKGROUND.fullmatch("".join(word for word in words_of(name) if word not in LAYOUT_WORDS)))
 
 
 def find_frames(folder: Path) -> list[Path]:
-    """The images in and below a folder, without the masks of those."""
+    """The images in and below a folder, without those that are masks of the others."""
     images, folders = find_images(folder), Folders()
     parents = {parent for one in {image.parent for image in images} for parent in (one, *one.parents)}
     inside = (one for one in parents if folder in one.parents and FRAMES_FOLDER.fullmatch(one.name))
@@ -98,7 +100,7 @@ def find_frames(folder: Path) -> list[Path]:
 
 
 def _label_folders(parent: Path) -> dict[str, list[Path]]:
-    """By what their names start with."""
+    """The label folders in `parent`, by prefix: val_labels is under "val", and labels under the empty string."""
     folders: dict[str, list[Path]] = {}
     for path in sorted(parent.iterdir()):
         if (named := LABELS_FOLDER.fullmatch(path.name)) and path.is_dir():

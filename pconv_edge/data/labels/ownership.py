@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from pconv_edge.data.labels.folders import LABELS_FOLDER, Folders, is_background_name, is_layout_name
-from pconv_edge.data.labels.pairing import SUFFIXES, Pairing, loose_name
+from pconv_edge.data.labels.pairing import SUFFIXES, Pairing, normalised_name
 from pconv_edge.data.labels.split import Split
 
 
@@ -24,36 +24,38 @@ class Ownership:
         self._claims = cache(self._find_claims)
 
     def is_background(self, frames: Path) -> bool:
-        """Whether the user has said so, by the folder's name or by an empty folder for its labels."""
+        """Whether the folder is marked as having no targets, by its name or by an empty labels folder."""
         names = frames.parts[min(self._shared_depth, len(frames.parts) - 1) :]
         own = (place for place, is_own in self.places(frames).items() if is_own)
         return any(map(is_background_name, names)) or any(one.is_dir() and not self.folders.files(one) for one in own)
 
-    def rival(self, frames: Path, place: Path, form: str) -> tuple[Path, Path] | None:
-        """A file that these frames would take from a shared place, and another folder that would take it too."""
+    def conflict(self, frames: Path, place: Path, form: str) -> tuple[Path, Path] | None:
+        """A label file in a shared folder that matches both these frames and another folder's, with that folder."""
         if not self.places(frames)[place]:
             for file in self.pairing.pairs(frames, place, form).values():
                 if other := next((one for one in self._claims(place, form).get(file, []) if one != frames), None):
                     return file, other
         return None
 
-    def orphans(self, place: Path, form: str, takers: list[Path]) -> list[Path]:
-        """The label files there that belong to no frame, of this split or any other."""
-        claimed = {loose_name(file) for frames in takers for file in self.pairing.pairs(frames, place, form).values()}
-        if form == "mask" and place in takers:  # the other images there are frames
-            claimed |= {loose_name(image) for image in self.folders.frames(place)}
+    def orphans(self, place: Path, form: str, served: list[Path]) -> list[Path]:
+        """The label files in `place` that belong to no frame, of this split or any other."""
+        claimed = {
+            normalised_name(file) for frames in served for file in self.pairing.pairs(frames, place, form).values()
+        }
+        if form == "mask" and place in served:  # the other images there are frames
+            claimed |= {normalised_name(image) for image in self.folders.frames(place)}
         unclaimed = self.pairing.unclaimed(place, form, self._split.form is not None, claimed)
         if unclaimed:
             others = {frames for frames in self.known_folders if place in self.places(frames)}
-            for parent in {frames.parent for frames in takers if not self.places(frames)[place]}:
+            for parent in {frames.parent for frames in served if not self.places(frames)[place]}:
                 others.update(self.folders.below(parent))
-            others -= {place, *takers}
-            claimed = {loose_name(image) for frames in others for image in self.folders.frames(frames)}
-        return [file for file in unclaimed if loose_name(file) not in claimed]
+            others -= {place, *served}
+            claimed = {normalised_name(image) for frames in others for image in self.folders.frames(frames)}
+        return [file for file in unclaimed if normalised_name(file) not in claimed]
 
     @cached_property
     def known_folders(self) -> list[Path]:
-        """Every split's; and, unless the user names the labels, those nearby that are named as splits or frames are."""
+        """Every split's frames folders; and, unless the YAML sets `labels`, nearby ones such as train or images."""
         known = [*self.groups, *self._split.other_folders()]
         if self._split.labels is None:
             parents = dict.fromkeys(folder.parent for folder in self.groups)
@@ -69,7 +71,7 @@ class Ownership:
         return place not in own and any(self.pairing.pairs(frames, one, form) for one in own for form in SUFFIXES)
 
     def _places(self, frames: Path) -> dict[Path, bool]:
-        """Where its labels may be, in order, and whether each place is for these frames alone."""
+        """The folders that may hold these frames' labels, in order, and whether each serves these frames alone."""
         usual, named = self.folders.usual(frames), self._split.labels
         if named is None:
             return usual

@@ -41,12 +41,15 @@ def row_of(label: int, box: Sequence[float], size: tuple[int, int]) -> Row:
 
 
 def labelled_size(image: Path, height: int, width: int) -> tuple[int, int]:
-    """The size that the labels state, if any. Frames may have been resized since, but not reshaped."""
+    """The frame size that the labels state, or else the image's. The two must have the same aspect ratio."""
     header = read_header(image)
     if not (height > 0 and width > 0):
         return header.height, header.width
     if abs(header.height * width / (header.width * height) - 1) > 0.02:
-        raise ValueError(f"it is for {height}×{width} pixels, but {image.name} has {header.height}×{header.width}")
+        raise ValueError(
+            f"the labels are for a frame of {height}×{width} pixels, "
+            f"but {image.name} is {header.height}×{header.width}, which is a different aspect ratio"
+        )
     return height, width
 
 

@@ -13,10 +13,10 @@ def read_voc(path: Path, image: Path, classes: Sequence[str]) -> Rows:
     check_size(path, LARGEST_LABEL_FILE, "a label file")
     place, rows = "", []
     try:
-        # Other encodings mostly show only in the paths that a labelling tool notes, which are not read.
+        # Text that is not UTF-8 is mostly in the paths that a labelling tool records, and those are not used.
         root = ElementTree.fromstring(path.read_text("utf-8-sig", errors="replace").strip())
         if root.tag != "annotation":
-            raise ValueError("it has no <annotation> at its top, so it is not Pascal VOC")
+            raise ValueError("its root element is not <annotation>, so it is not Pascal VOC")
         size = labelled_size(image, *(int(float(root.findtext(f"size/{side}") or 0)) for side in ("height", "width")))
         for number, target in enumerate(root.findall("object"), start=1):
             place = f", object {number}"

@@ -33,7 +33,7 @@ def _parse_row(line: str, class_count: int) -> Row:
         label, *values = map(float, line.split())
     except ValueError:
         raise ValueError("write only numbers, with decimal points, and spaces between them") from None
-    if len(values) in (4, 5):  # a sixth column is a score or a track's number
+    if len(values) in (4, 5):  # a sixth column is a score or a track id
         row = label, *values[:4]
     elif len(values) >= 6 and len(values) % 2 == 0 and all(map(math.isfinite, values)):
         (x1, x2), (y1, y2) = ((min(axis), max(axis)) for axis in (values[0::2], values[1::2]))
