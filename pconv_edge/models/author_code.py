@@ -16,18 +16,18 @@ from torch import nn
 from pconv_edge.errors import InputError, summarise
 from pconv_edge.models.files import import_root, source_files
 
-NUMBERED = (nn.Sequential, nn.ModuleList)  # whose children go by numbers
+INDEXED_CONTAINERS = (nn.Sequential, nn.ModuleList)  # their children are named 0, 1, …
 
 
 @contextmanager
 def author_code(path: Path | None) -> Iterator["AuthorCode | None"]:
-    """Within the block its modules can be imported, and a fork of Ultralytics stands in for the installed one."""
+    """Within the block the author's modules can be imported, and a fork of Ultralytics replaces the installed one."""
     if path is None:
         yield None
         return
     root = import_root(path)
     is_fork = (root / "ultralytics" / "__init__.py").is_file()
-    aside = {name: sys.modules.pop(name) for name in list(sys.modules) if is_fork and _is_ultralytics(name)}
+    installed = {name: sys.modules.pop(name) for name in list(sys.modules) if is_fork and _is_ultralytics(name)}
     search_path, wrote_bytecode = list(sys.path), sys.dont_write_bytecode
     sys.path[:], sys.dont_write_bytecode = [str(root), *sys.path], True
     try:
@@ -36,7 +36,7 @@ def author_code(path: Path | None) -> Iterator["AuthorCode | None"]:
         sys.path[:], sys.dont_write_bytecode = search_path, wrote_bytecode
         for name in [name for name in sys.modules if is_fork and _is_ultralytics(name)]:
             del sys.modules[name]
-        sys.modules.update(aside)
+        sys.modules.update(installed)
 
 
 class AuthorCode:
@@ -54,7 +54,10 @@ class AuthorCode:
             self._import(path.resolve())
 
     def find(self, origin: str, parts: set[str], is_stock: bool) -> type[nn.Module] | None:
-        """Where the checkpoint says that it is. Failing that, and unless the stock class will do, by its name."""
+        """The author's class for a layer that holds `parts`.
+
+        Look in the module that the checkpoint names. Failing that, and unless the stock class fits, search by name.
+        """
         module_name, _, name = origin.rpartition(".")
         place = self._root.joinpath(*module_name.split("."))
         file = next(
@@ -72,7 +75,10 @@ class AuthorCode:
         found = {file: getattr(self._import(file), name, None) for file in files}
         fitting = {file: one for file, one in found.items() if one and self._is_own_layer(one) and fits(one, parts)}
         if len(fitting) > 1:
-            raise InputError(f"{name} is defined in {' and '.join(map(str, fitting))}. Give --code the right file.")
+            raise InputError(
+                f"the class {name} is defined in {' and '.join(map(str, fitting))}. "
+                "Give --code only the file that was used in training."
+            )
         return next(iter(fitting.values()), None)
 
     def value(self, origin: str) -> object:
@@ -106,7 +112,7 @@ class AuthorCode:
             if (file.parent / "__init__.py").is_file():
                 module = importlib.import_module(name)
             else:
-                module = _import_alone(name, file)
+                module = _import_by_path(name, file)
         except (Exception, SystemExit) as error:
             raise InputError(
                 f"importing {file} fails ({summarise(error)}). Install what it needs, or give --code a file "
@@ -116,8 +122,10 @@ class AuthorCode:
 
 
 def fits(layer: type, parts: set[str]) -> bool:
-    """Whether the class's code mentions everything that an instance holds."""
-    return {name for name in parts if not name.isdigit() or not issubclass(layer, NUMBERED)} <= _names_used_by(layer)
+    """Whether the class's code mentions every child, tensor and attribute that a saved instance holds."""
+    return {
+        name for name in parts if not name.isdigit() or not issubclass(layer, INDEXED_CONTAINERS)
+    } <= _names_used_by(layer)
 
 
 @cache
@@ -133,8 +141,8 @@ def _names_used_by(layer: type) -> set[str]:
     return names
 
 
-def _import_alone(name: str, file: Path) -> ModuleType:
-    """By its path, since its name may be taken, or be no name at all."""
+def _import_by_path(name: str, file: Path) -> ModuleType:
+    """Import a file by its path, since its module name may already be in use, or not be a valid identifier."""
     if Path(getattr(sys.modules.get(name), "__file__", None) or "").resolve() == file:
         return sys.modules[name]
     spec = importlib.util.spec_from_file_location(f"author_{name}" if name in sys.modules else name, file)

@@ -10,11 +10,11 @@ from ultralytics.nn.modules import Detect
 
 from pconv_edge.errors import InputError, summarise
 from pconv_edge.models.author_code import AuthorCode, author_code
-from pconv_edge.models.files import USE_WHAT_TRAINING_WROTE
+from pconv_edge.models.files import SAVE_THE_MODEL, USE_WHAT_TRAINING_WROTE
 from pconv_edge.models.network import RawHeadNetwork
 from pconv_edge.models.recognise import Rebuilt, rebuild
 from pconv_edge.models.state_dict import build_model, load_weights, mismatches, weights_in
-from pconv_edge.models.unpickle import Pickled, unpickle
+from pconv_edge.models.unpickle import Placeholder, unpickle
 
 OTHER_TASKS = {
     "SegmentationModel": "a segmentation model",
@@ -22,7 +22,7 @@ OTHER_TASKS = {
     "OBBModel": "a model of oriented boxes",
     "ClassificationModel": "a classification model",
 }
-WRAPPED = {"module", "_orig_mod"}  # by DataParallel and by torch.compile
+WRAPPER_CHILDREN = {"module", "_orig_mod"}  # by DataParallel and by torch.compile
 DEFAULT_TRAINING_SIZE = 640  # Ultralytics', for checkpoints that do not record theirs
 
 
@@ -53,9 +53,9 @@ def open_checkpoint(
         raise InputError(f"Cannot use {path}: {error}") from None
     except Exception as error:
         defined = f"as {code} defines them" if code else "as stock Ultralytics defines them"
-        remedy = (
-            "Give --code the source as it was in training." if code else "If a fork changed one, give --code that fork."
-        )
+        remedy = "If it was trained with a fork that changed them, give --code that fork."
+        if code:
+            remedy = "Give --code the version of the source that was used in training."
         raise InputError(f"Cannot use {path}: its layers do not run {defined} ({summarise(error)}). {remedy}") from None
 
 
@@ -65,21 +65,22 @@ def _layers(
     """The stack of layers, the model's own attributes, and what was rebuilt."""
     # Mid-training files keep the weights that were validated in `ema`.
     held = (content.get(name) for name in ("ema", "model"))
-    model = next((one for one in held if isinstance(one, Pickled) and one.is_layer), None)
+    model = next((one for one in held if isinstance(one, Placeholder) and one.is_layer), None)
     if model is None:
         weights = weights_in(content)
         if not weights:
             raise InputError(f"it holds no Ultralytics model. {USE_WHAT_TRAINING_WROTE}")
         if not model_yaml:
-            raise InputError("it holds only weights. Give --model-yaml the YAML that built the model.")
+            raise InputError("it holds only weights (a state dict). Give --model-yaml the YAML that built the model.")
         if code:
             raise InputError(
-                "--code needs a whole model, and it holds only weights. Leave --code out, or save the model."
+                "it holds only weights (a state dict), and --code cannot be used with those. Leave out --code. "
+                f"If the model needs that code, {SAVE_THE_MODEL}"
             )
         built, rebuilt = build_model(model_yaml, weights)
         return built.model, vars(built), rebuilt
 
-    while inner := WRAPPED & model.state["_modules"].keys():
+    while inner := WRAPPER_CHILDREN & model.state["_modules"].keys():
         model = model.state["_modules"][min(inner)]
     kind = model.origin.rpartition(".")[2]
     if kind != "DetectionModel":
@@ -93,7 +94,8 @@ def _layers(
         load_weights(stack, averaged)
     elif content.get("ema") and not getattr(content["ema"], "is_layer", False):
         raise InputError(
-            "its `ema` is neither a model nor its weights, and `model` may be stale. Save the averaged model."
+            "its `ema` entry is neither a model nor a state dict, and its `model` entry may hold other weights "
+            "than those that were validated. Save the EMA model itself, or its state dict, as `ema`."
         )
     return stack, model.state, rebuilt
 
@@ -109,11 +111,13 @@ def _read(
         raise InputError("it has no NMS-free head. Leave out --nms-free.")
     nms_free = nms_free or head.cv2 is None  # fusing can leave only that head
     if head.reg_max > 1 and head.dfl.conv.weight.flatten().tolist() != list(range(head.reg_max)):
-        raise InputError("its DFL layer has weights of its own, so boxes would be decoded wrongly. Use the stock DFL.")
+        raise InputError(
+            "its DFL layer has non-standard weights, so boxes would be decoded wrongly. Train with the stock DFL."
+        )
 
     names = own.get("names") or [str(index) for index in range(head.nc)]
     trained_with = content.get("train_args") or own.get("args")
-    trained_with = trained_with.state if isinstance(trained_with, Pickled) else trained_with  # a namespace, in 8.0
+    trained_with = trained_with.state if isinstance(trained_with, Placeholder) else trained_with  # a namespace, in 8.0
     size = (trained_with or {}).get("imgsz") or DEFAULT_TRAINING_SIZE
     checkpoint = Checkpoint(
         network=RawHeadNetwork(layers, head, nms_free).eval(),
@@ -127,7 +131,7 @@ def _read(
         saved_by=content["version"] if isinstance(content.get("version"), str) else None,
         rebuilt=rebuilt,
     )
-    _try_out(checkpoint)
+    _check_forward_pass(checkpoint)
     return checkpoint
 
 
@@ -142,9 +146,11 @@ def _first_conv(stack: nn.Module) -> nn.Conv2d:
     return next(module for module in stack.modules() if isinstance(module, nn.Conv2d))
 
 
-def _try_out(checkpoint: Checkpoint) -> None:
+def _check_forward_pass(checkpoint: Checkpoint) -> None:
     if checkpoint.channels not in (1, 3):
-        raise InputError(f"it takes {checkpoint.channels} channels. Only gray and colour models can be exported.")
+        raise InputError(
+            f"it takes {checkpoint.channels} input channels. Only models with 1 (gray) or 3 (colour) can be exported."
+        )
     side = 2 * max(checkpoint.strides)
     outputs = checkpoint.network(torch.full((1, checkpoint.channels, side, side), 0.5))
     expected = [

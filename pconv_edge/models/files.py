@@ -1,4 +1,4 @@
-"""What can be told about a checkpoint and its author's source without torch, and so at once."""
+"""Checks of a checkpoint and its author's source that need no torch, so that mistakes are reported at once."""
 
 import os
 import zipfile
@@ -8,8 +8,9 @@ from pathlib import Path
 from pconv_edge.errors import InputError
 from pconv_edge.storage import check_size
 
-LARGEST_CHECKPOINT = 1 << 30  # as a file, and unpacked
+LARGEST_CHECKPOINT = 1 << 30  # applies to the file, and to its unzipped content
 USE_WHAT_TRAINING_WROTE = "Use the best.pt or last.pt that training wrote."
+SAVE_THE_MODEL = "save the model itself with torch.save(model, path), instead of its state dict."
 ZIP, OLD_TORCH = b"PK\x03\x04", b"\x80\x02\x8a\nl\xfc\x9cF"
 
 
@@ -34,9 +35,10 @@ def check_is_checkpoint(path: Path) -> None:
             names = {Path(name).name for name in archive.namelist()}
             if sum(entry.file_size for entry in archive.infolist()) > LARGEST_CHECKPOINT:
                 raise InputError(
-                    f"{path} unpacks to over the limit of {LARGEST_CHECKPOINT >> 20} MiB for a checkpoint."
+                    f"{path} unpacks to over the limit of {LARGEST_CHECKPOINT >> 20} MiB for a checkpoint. "
+                    "Is it the right file?"
                 )
-            is_whole = archive.testzip() is None  # torch itself would load damaged weights without a word
+            is_whole = archive.testzip() is None  # torch itself would load damaged weights silently
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         is_whole = False
     if not is_whole:
@@ -47,7 +49,7 @@ def check_is_checkpoint(path: Path) -> None:
 
 
 def import_root(code: Path) -> Path:
-    """The folder from which its modules are imported: above any package that it is part of."""
+    """The folder to put on sys.path: the one above any package that `code` is part of."""
     folder = code.resolve() if code.is_dir() else code.resolve().parent
     while (folder / "__init__.py").is_file() and folder != folder.parent:
         folder = folder.parent
@@ -55,7 +57,7 @@ def import_root(code: Path) -> Path:
 
 
 def source_files(code: Path) -> list[Path]:
-    """Those that --code may import, without hidden folders and environments."""
+    """The files that --code may import. Hidden folders and virtual environments are skipped."""
     if not (code.is_dir() or (code.is_file() and code.suffix == ".py")):
         return []
     root = import_root(code)
@@ -63,7 +65,7 @@ def source_files(code: Path) -> list[Path]:
     for folder, below, names in os.walk(root):
         here = Path(folder)
         own = [here / name for name in names if name.endswith(".py") and (here / name).is_file()]
-        # What was given is searched whole. Around it, only the folders that hold source are.
+        # Search all of the given folder. Outside it, descend only through folders that hold Python files.
         is_searched = here == root or own or here.is_relative_to(code.resolve())
         is_environment = "pyvenv.cfg" in names or "conda-meta" in below
         below[:] = [name for name in below if is_searched and not is_environment and not name.startswith(".")]

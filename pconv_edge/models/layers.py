@@ -32,7 +32,7 @@ class MaskedConv2d(nn.Module):
     """A convolution whose weights are multiplied by a fixed pinwheel mask."""
 
     mask: Tensor
-    floor = 0.0  # the ε that a checkpoint's mask has been raised by
+    floor = 0.0  # the ε that was added to every tap of a checkpoint's mask
 
     def __init__(
         self, in_channels: int, out_channels: int, kernel: int, stride: int = 1, ratio: float = 0.5, groups: int = 1
@@ -49,7 +49,7 @@ class MaskedConv2d(nn.Module):
 
 
 class PConv(nn.Module):
-    """Masked convolution, BatchNorm and SiLU: a stand-in for Ultralytics' Conv."""
+    """Masked convolution, BatchNorm and SiLU: a drop-in replacement for Ultralytics' Conv."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class PConv(nn.Module):
         self.act = nn.SiLU() if activation else nn.Identity()
 
     def forward(self, x: Tensor) -> Tensor:
-        return _in_turn(x, self.pconv, self.bn, self.act)
+        return _apply_in_order(x, self.pconv, self.bn, self.act)
 
 
 class PConvBlock(nn.Module):
@@ -80,13 +80,13 @@ class PConvBlock(nn.Module):
         self.act = nn.SiLU()
 
     def forward(self, x: Tensor) -> Tensor:
-        return _in_turn(x, self.dw_pconv, self.pw, self.bn, self.act)
+        return _apply_in_order(x, self.dw_pconv, self.pw, self.bn, self.act)
 
 
 def pconv_cascade(in_channels: int, out_channels: int, stride: int = 1, ratio: float = 0.5) -> nn.Sequential:
     """Two masked 3×3 with no activation between them, so that together they are one linear 5×5.
 
-    A plain Sequential rather than a class of its own: a checkpoint then shows what it computes.
+    It is a plain Sequential of two PConv, so opening a checkpoint needs no rule to recognise it.
     """
     return nn.Sequential(
         PConv(in_channels, out_channels, 3, 1, ratio, activation=False),
@@ -106,7 +106,7 @@ class ConvBlock(nn.Module):
         self.act = nn.SiLU()
 
     def forward(self, x: Tensor) -> Tensor:
-        return _in_turn(x, self.conv, self.bn, self.act)
+        return _apply_in_order(x, self.conv, self.bn, self.act)
 
 
 class PaddedPConv(nn.Module):
@@ -129,7 +129,7 @@ class PaddedPConv(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         left, right, up, down = (pad(x) for pad in self.pad)
         blades = torch.cat([self.cw(left), self.cw(right), self.ch(up), self.ch(down)], dim=1)
-        return _in_turn(blades, self.cat)
+        return _apply_in_order(blades, self.cat)
 
 
 class APBottleneck(nn.Module):
@@ -143,7 +143,7 @@ class APBottleneck(nn.Module):
         self.add = shortcut
 
     def forward(self, x: Tensor) -> Tensor:
-        mixed = _in_turn(torch.cat([self.cv1(pad(x)) for pad in self.pad], dim=1), self.cv2)
+        mixed = _apply_in_order(torch.cat([self.cv1(pad(x)) for pad in self.pad], dim=1), self.cv2)
         return x + mixed if self.add else mixed
 
 
@@ -161,10 +161,10 @@ class APC2f(nn.Module):
         stages = [*self.cv1(x).split(self.c, dim=1)]
         for bottleneck in self.m:
             stages.append(bottleneck(stages[-1]))
-        return _in_turn(torch.cat(stages, dim=1), self.cv2)
+        return _apply_in_order(torch.cat(stages, dim=1), self.cv2)
 
 
-def _in_turn(x: Tensor, *layers: nn.Module) -> Tensor:
+def _apply_in_order(x: Tensor, *layers: nn.Module) -> Tensor:
     for layer in layers:
         x = layer(x)
     return x

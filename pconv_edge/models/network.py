@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 
 class RawHeadNetwork(nn.Module):
-    """A checkpoint's layers, untouched, up to each level's class logits and box distances.
+    """A checkpoint's layers, unchanged, up to each level's class logits and box distances.
 
     Decoding is left to the host: in the graph it needs TopK, Mod and int64, which NPUs refuse.
     """

@@ -1,7 +1,8 @@
 """Decide what each layer of a checkpoint is, and rebuild it.
 
-With --code, the author's own class comes first. Otherwise a PConv is known by its structure, and a stock layer by
-its name, as long as it holds nothing that the installed class would ignore. Everything else is refused.
+With --code, the author's own class comes first. Otherwise a PConv is recognised by its structure, and a stock layer
+(one of torch or Ultralytics) by its name, as long as it holds nothing that the installed class would ignore.
+Everything else is refused.
 """
 
 import sys
@@ -14,12 +15,20 @@ from ultralytics.nn.modules import Detect
 from pconv_edge.errors import InputError
 from pconv_edge.models.author_code import AuthorCode, fits
 from pconv_edge.models.layers import ConvBlock
-from pconv_edge.models.structures import BOOKKEEPING, HOOK, STRUCTURES, TORCH_LAYERS, Unknown, adopt, parts_of
-from pconv_edge.models.unpickle import BOUND_METHOD, Pickled
-from pconv_edge.models.values import holds_stand_ins, restore
+from pconv_edge.models.structures import (
+    BOOKKEEPING,
+    HOOK,
+    STRUCTURES,
+    TORCH_LAYERS,
+    Unknown,
+    assign_pconv_class,
+    parts_of,
+)
+from pconv_edge.models.unpickle import BOUND_METHOD, Placeholder
+from pconv_edge.models.values import holds_placeholders, restore
 
 ULTRALYTICS_LAYERS = "ultralytics.nn.modules."
-# Noted now, since a fork that --code imports takes their place in sys.modules.
+# Recorded at import time, since a fork that --code imports takes their place in sys.modules.
 STOCK_MODULES = {
     name: one for name, one in sys.modules.items() if f"{name}.".startswith((TORCH_LAYERS, ULTRALYTICS_LAYERS))
 }
@@ -28,7 +37,7 @@ AUTHORS = "its author's class"
 Rebuilt = Counter[tuple[str, str]]  # (class in the file, what it became) -> instances
 
 
-def rebuild(layers: Pickled, code: AuthorCode | None) -> tuple[nn.Module, Rebuilt]:
+def rebuild(layers: Placeholder, code: AuthorCode | None) -> tuple[nn.Module, Rebuilt]:
     """The working layers, and which of the file's classes became which of ours."""
     rebuilder = _Rebuilder(code)
     root = rebuilder.layer(layers)
@@ -37,21 +46,25 @@ def rebuild(layers: Pickled, code: AuthorCode | None) -> tuple[nn.Module, Rebuil
     for location, module in root.named_modules():
         origin = rebuilder.origins.get(id(module), "")
         if isinstance(module, Unknown):
-            foreign = {
-                name: " (which cannot be restored)" for name, one in vars(module).items() if holds_stand_ins(one)
+            unrestored = {
+                name: " (which cannot be restored)" for name, one in vars(module).items() if holds_placeholders(one)
             }
-            parts = ", ".join(name + foreign.get(name, "") for name in sorted(parts_of(module))) or "nothing"
+            parts = ", ".join(name + unrestored.get(name, "") for name in sorted(parts_of(module))) or "nothing"
             refused.setdefault(origin, f"{origin} (layer {location}, holding {parts})")
         elif type(module) in (*STRUCTURES, ConvBlock):
             rebuilt[origin, type(module).__name__] += 1
         elif id(module) in rebuilder.by_author:
             rebuilt[origin, AUTHORS] += 1
     if refused:
-        remedy = "Give --code its author's source: the file that defines it, or the fork."
+        remedy = "Give --code the Python file that defines it, or the Ultralytics fork that it was trained with."
         if code:
-            remedy = f"No class in {code.path} fits. Give --code the source as it was in training."
+            remedy = (
+                f"No class in {code.path} has both that name and those attributes. "
+                "Give --code the version of the source that was used in training."
+            )
         raise InputError(
-            f"it has layers that are neither stock nor a known PConv: {'; '.join(refused.values())}. "
+            "it has layers that are neither stock torch or Ultralytics layers nor a known PConv: "
+            f"{'; '.join(refused.values())}. "
             f"A checkpoint does not hold the code of such a layer, and pconv-edge does not guess it. {remedy}"
         )
     return root, rebuilt
@@ -64,7 +77,7 @@ class _Rebuilder:
         self._code = code
         self._built: dict[int, nn.Module] = {}  # layers can be shared, as activations usually are
 
-    def layer(self, pickled: Pickled) -> nn.Module:
+    def layer(self, pickled: Placeholder) -> nn.Module:
         if id(pickled) in self._built:
             return self._built[id(pickled)]
         module = Unknown()
@@ -72,29 +85,29 @@ class _Rebuilder:
         methods = {name: value.arguments[1] for name, value in pickled.state.items() if _is_method(value, pickled)}
         vars(module).update(self._value(pickled.state | methods))
         settings = [value for name, value in vars(module).items() if name not in BOOKKEEPING]
-        if not holds_stand_ins(settings) and HOOK not in parts_of(module):
-            self._assign_class(module, pickled.origin, is_usual=methods in ({}, {"forward": "forward_fuse"}))
+        if not holds_placeholders(settings) and HOOK not in parts_of(module):
+            self._assign_class(module, pickled.origin, has_usual_forward=methods in ({}, {"forward": "forward_fuse"}))
         if not isinstance(module, (Unknown, *STRUCTURES)):
             vars(module).update({name: getattr(module, method) for name, method in methods.items()})
             cast(Any, module).__setstate__(vars(module))  # torch's layers fill in what older versions did not store
         return module
 
-    def _assign_class(self, module: Any, origin: str, is_usual: bool) -> None:
+    def _assign_class(self, module: Any, origin: str, has_usual_forward: bool) -> None:
         stock = _stock_class(origin)
         # Forks edit Ultralytics' classes in place. The stock code would skip their additions and answer wrongly.
         is_stock = stock is not None and (
-            origin.startswith(TORCH_LAYERS) or (is_usual and fits(stock, parts_of(module)))
+            origin.startswith(TORCH_LAYERS) or (has_usual_forward and fits(stock, parts_of(module)))
         )
-        # The head is never called as a whole, so only the stock one is known to be decoded rightly.
+        # The head's forward is never run: we decode its outputs ourselves, which is right only for the stock Detect.
         may_be_authors = self._code and not origin.startswith(TORCH_LAYERS) and stock is not Detect
         if self._code and may_be_authors and (own := self._code.find(origin, parts_of(module), is_stock)):
             module.__class__ = own
             self.by_author.update([] if is_stock else [id(module)])
-        elif not (is_usual and adopt(module)) and is_stock:
+        elif not (has_usual_forward and assign_pconv_class(module)) and is_stock:
             module.__class__ = stock
 
     def _value(self, value: Any) -> Any:
-        if isinstance(value, Pickled) and value.is_layer:
+        if isinstance(value, Placeholder) and value.is_layer:
             return self.layer(value)
         if isinstance(value, dict):
             return type(value)({key: self._value(item) for key, item in value.items()})
@@ -109,7 +122,7 @@ def _stock_class(origin: str) -> type[nn.Module] | None:
     return stock if isinstance(stock, type) and issubclass(stock, nn.Module) else None
 
 
-def _is_method(value: Any, owner: Pickled) -> bool:
-    if not (isinstance(value, Pickled) and value.origin == BOUND_METHOD and len(value.arguments) == 2):
+def _is_method(value: Any, owner: Placeholder) -> bool:
+    if not (isinstance(value, Placeholder) and value.origin == BOUND_METHOD and len(value.arguments) == 2):
         return False
     return value.arguments[0] is owner and isinstance(value.arguments[1], str) and value.arguments[1][:2] != "__"

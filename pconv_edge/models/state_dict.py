@@ -1,4 +1,4 @@
-"""Build a model from its YAML, and load bare weights into it."""
+"""Build a model from its YAML, and load a state dict into it."""
 
 import re
 from collections import Counter
@@ -14,15 +14,16 @@ from ultralytics.nn import tasks
 from pconv_edge.data.yaml_file import read_yaml
 from pconv_edge.errors import InputError, summarise
 from pconv_edge.models import yaml_layers
+from pconv_edge.models.files import SAVE_THE_MODEL
 from pconv_edge.models.layers import ConvBlock, MaskedConv2d
 from pconv_edge.models.recognise import Rebuilt
 from pconv_edge.models.structures import STRUCTURES
 
 WRAPPERS = re.compile(r"^((module|_orig_mod|model)\.)*")  # DataParallel's, torch.compile's and Ultralytics' own
 UNUSED = ("total_ops", "total_params", "num_batches_tracked")
-HOLDERS = ("ema", "state_dict", "model_state_dict", "model")
-# A custom layer is told by a weight that only it has, whatever the YAML calls it.
-TELLING_WEIGHTS = {
+STATE_DICT_KEYS = ("ema", "state_dict", "model_state_dict", "model")
+# A custom layer is identified by a weight that only it has, whatever the YAML calls it.
+IDENTIFYING_WEIGHTS = {
     r"(\d+\.)?pconv\.conv\.weight": "PConv",
     r"(\d+\.)?dw_pconv\.conv\.weight": "PConvBlock",
     r"(\d+\.)?cw\.conv\.weight": "PaddedPConv",
@@ -33,10 +34,10 @@ Weights = dict[str, Tensor]
 
 
 def weights_in(content: object) -> Weights | None:
-    """By their place in the stack of layers, as in 0.conv.weight."""
+    """The file's state dict, if it has one, with prefixes removed so that keys read like 0.conv.weight."""
     if not isinstance(content, dict):
         return None
-    for held in *(content.get(name) for name in HOLDERS), content:
+    for held in *(content.get(name) for name in STATE_DICT_KEYS), content:
         if isinstance(held, dict) and held and all(isinstance(value, Tensor) for value in held.values()):
             return {WRAPPERS.sub("", str(key)): value for key, value in held.items() if not str(key).endswith(UNUSED)}
     return None
@@ -52,18 +53,27 @@ def build_model(path: Path, weights: Weights) -> tuple[Any, Rebuilt]:
             row[2] = _known_name(row[2], index, weights)
         scales = [described["scale"]] if described.get("scale") else list(described.get("scales") or [""])
     except (TypeError, LookupError, AttributeError):
-        raise InputError(f"{path} is not a model YAML, with rows of layers in `backbone` and `head`.") from None
+        raise InputError(
+            f"{path} is not a model YAML, which lists layers in `backbone` and `head`. "
+            "Give --model-yaml the YAML that built the model."
+        ) from None
     if rows[-1][2] != "Detect":
         raise InputError(f"the head in {path} is a {rows[-1][2]}. Only detection models can be exported.")
     if not ACTIVATION.fullmatch(str(described.get("activation") or "nn.SiLU()")):  # Ultralytics would evaluate it
-        raise InputError(f"the activation in {path} must be one of torch's, as in nn.ReLU().")
+        raise InputError(f"the `activation` in {path} must be a torch.nn layer, such as nn.ReLU().")
 
     has_pconv = any(row[2] in yaml_layers.LAYERS for row in rows)
     if has_pconv and "SiLU" not in str(described.get("activation") or "SiLU"):
-        raise InputError(f"weights cannot show whether a PConv took the `activation` of {path}. Save the whole model.")
+        raise InputError(
+            f"{path} sets `activation`, and a state dict does not show whether the PConv layers used it. "
+            f"To export this model, {SAVE_THE_MODEL}"
+        )
     for key, mask in weights.items():
         if key.endswith(".mask") and ((mask != 0) & (mask != 1)).any():
-            raise InputError(f"model.{key} is not all 0 and 1, and weights cannot show its use. Save the whole model.")
+            raise InputError(
+                f"model.{key} has values other than 0 and 1, and a state dict does not show how the layer "
+                f"applies them. To export this model, {SAVE_THE_MODEL}"
+            )
 
     kernels = [value for key, value in weights.items() if key.endswith("weight") and value.dim() == 4]
     class_biases = (
@@ -78,7 +88,10 @@ def build_model(path: Path, weights: Weights) -> tuple[Any, Rebuilt]:
                 described | {"scale": scale, "nc": classes}, kernels[0].shape[1], verbose=False
             )
         except Exception as error:
-            raise InputError(f"{path} does not build a model ({summarise(error)}). Use the one of training.") from None
+            raise InputError(
+                f"no model can be built from {path} ({summarise(error)}). "
+                "Give --model-yaml the YAML that was used in training."
+            ) from None
         if not (found := mismatches(model.model, weights)):
             load_weights(model.model, weights)
             ours = (type(one).__name__ for one in model.modules() if type(one) in (*STRUCTURES, ConvBlock))
@@ -87,8 +100,8 @@ def build_model(path: Path, weights: Weights) -> tuple[Any, Rebuilt]:
             return model, rebuilt
         problems.append(found)
     first, *others = min(problems, key=len)
-    more = f", and {len(others)} more do not fit" if others else ""
-    raise InputError(f"{first}{more}. Use the weights and the YAML of one training run.")
+    more = f", and {len(others)} more weights do not fit" if others else ""
+    raise InputError(f"it does not match {path}: {first}{more}. Use weights and a YAML from the same training run.")
 
 
 def mismatches(stack: nn.Module, weights: Weights) -> list[str]:
@@ -97,7 +110,7 @@ def mismatches(stack: nn.Module, weights: Weights) -> list[str]:
         *(f"the weight model.{key} is missing" for key in needed if key not in weights),
         *(f"the weight model.{key} has no place in the model" for key in weights if key not in needed),
         *(
-            f"the weight model.{key} is {list(weights[key].shape)}, not {list(value.shape)}"
+            f"the weight model.{key} has the shape {list(weights[key].shape)}, not {list(value.shape)}"
             for key, value in needed.items()
             if key in weights and weights[key].shape != value.shape and not key.endswith(".mask")
         ),
@@ -106,21 +119,22 @@ def mismatches(stack: nn.Module, weights: Weights) -> list[str]:
 
 def load_weights(stack: nn.Module, weights: Mapping[str, Tensor]) -> None:
     for name, module in stack.named_modules():
-        if isinstance(module, MaskedConv2d):  # it may be one for each filter, or not boolean
+        if isinstance(module, MaskedConv2d):  # the saved mask may be per-filter, or not boolean
             module.mask = torch.empty_like(weights[f"{name}.mask"])
     stack.float().load_state_dict(weights, strict=False)
 
 
 def _known_name(name: str, index: int, weights: Weights) -> str:
     stock = getattr(nn, name[3:], None) if name.startswith("nn.") else getattr(tasks, name, None)
-    is_stock = isinstance(stock, type) and issubclass(stock, nn.Module) and name != "TorchVision"  # which downloads
+    is_stock = isinstance(stock, type) and issubclass(stock, nn.Module) and name != "TorchVision"  # it would download
     if name in ("PConvCascade", "APC2f"):
         return name
-    for pattern, ours in TELLING_WEIGHTS.items():
+    for pattern, ours in IDENTIFYING_WEIGHTS.items():
         if any(re.fullmatch(rf"{index}\.{pattern}", key) for key in weights):
             return ours
     if is_stock or name in yaml_layers.LAYERS:
         return name
     raise InputError(
-        f"layer {index} is a {name}, which is neither stock nor a PConv. Save the whole model, and use --code."
+        f"layer {index} of the model YAML is a {name}, which is neither a stock torch or Ultralytics layer nor a "
+        f"PConv. Give --code its source, and {SAVE_THE_MODEL}"
     )

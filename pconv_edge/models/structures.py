@@ -1,4 +1,4 @@
-"""Tell a PConv by its exact structure, whatever its author called it."""
+"""Recognise a PConv by its exact structure, whatever its author called it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,26 +16,26 @@ TORCH_FIELDS = set(vars(nn.Module())) | {"_compiled_call_impl"}
 HOOK = "a forward hook"
 NORMS = {"bn", "gn", "norm"}
 EPSILONS = {"eps", "epsilon", "mask_eps"}
-LEAST_ZEROS = 0.1  # of the weights of a plain convolution, for it to be a masked one that was fused
+FUSED_ZERO_SHARE = 0.1  # a plain convolution with more zero weights than this counts as a fused masked one
 
 
 class Unknown(nn.Module):
-    """A layer that has its parts, but no class yet."""
+    """A layer whose children, tensors and attributes are restored, but whose class is not yet known."""
 
 
-def adopt(module: Any) -> bool:
-    """Give it our class, if it has the structure of one."""
+def assign_pconv_class(module: Any) -> bool:
+    """If the layer has the structure of one of our classes, make it an instance of that class and return True."""
     ours = next((layer for layer, matches in STRUCTURES.items() if matches(module)), None)
     if ours is None:
         return False
     if ours is MaskedConv2d:
-        _settle_mask(module)
+        _standardise_mask(module)
     elif ours in (PConv, PConvBlock):
-        _settle_norm(module)
+        _standardise_norm(module)
     else:  # convolution, norm and activation could be any block; only its place here says what it is
         blocks: list[Any] = [child for child in module.children() if isinstance(child, Unknown)]
         for block in blocks:
-            _settle_norm(block)
+            _standardise_norm(block)
             block.__class__ = ConvBlock
     module.__class__ = ours
     return True
@@ -112,7 +112,10 @@ STRUCTURES: dict[type[nn.Module], Callable[[Any], bool]] = {
 
 
 def _is_block(module: Any, *convolutions: str) -> bool:
-    """Exactly these, a norm and an activation. Fusing leaves no norm, and may leave `forward` pointing past it."""
+    """Whether it holds exactly these convolutions, a norm and an activation.
+
+    Fusing removes the norm, and may replace `forward` with a method that skips it.
+    """
     if not isinstance(module, nn.Module):
         return False
     parts = parts_of(module)
@@ -126,7 +129,7 @@ def _is_block(module: Any, *convolutions: str) -> bool:
 
 
 def _is_masked(conv: Any) -> bool:
-    is_fused = type(conv) is nn.Conv2d and float((conv.weight == 0).float().mean()) > LEAST_ZEROS
+    is_fused = type(conv) is nn.Conv2d and float((conv.weight == 0).float().mean()) > FUSED_ZERO_SHARE
     return is_fused or type(conv) is MaskedConv2d
 
 
@@ -143,8 +146,8 @@ def _has_four_pads(module: Any) -> bool:
     return isinstance(module.pad, list | tuple | nn.ModuleList) and list(map(type, module.pad)) == [nn.ZeroPad2d] * 4
 
 
-def _settle_mask(module: Any) -> None:
-    """As a buffer that holds M + ε."""
+def _standardise_mask(module: Any) -> None:
+    """Store the mask as a buffer, with the layer's ε, if it has one, already added."""
     mask = module.mask.detach()
     del module.mask
     for name in parts_of(module) & EPSILONS:
@@ -154,8 +157,8 @@ def _settle_mask(module: Any) -> None:
     module.register_buffer("mask", mask)
 
 
-def _settle_norm(module: Any) -> None:
-    """As `bn`, which is always there."""
+def _standardise_norm(module: Any) -> None:
+    """Store the norm as `bn`, whatever it was called. A fused layer gets an Identity."""
     vars(module).pop("forward", None)
     norm = None
     for name in parts_of(module) & NORMS:

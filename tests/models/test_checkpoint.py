@@ -14,11 +14,11 @@ import torch
 from torch import nn
 from ultralytics.nn.tasks import ClassificationModel, PoseModel, SegmentationModel
 
-from pconv_edge.errors import InputError
 from pconv_edge.models import DEMO_CHECKPOINT
 from pconv_edge.models.checkpoint import open_checkpoint
 from pconv_edge.models.layers import APBottleneck, APC2f, ConvBlock, PaddedPConv, PConv, PConvBlock, pconv_cascade
 from tests.checkpoints import assert_computes_the_same, enliven, fork, narrow_model, put_first, save, with_names
+from tests.data.refusal import refused
 
 
 @pytest.mark.parametrize(
@@ -41,8 +41,9 @@ def test_stock_models_open(tmp_path, config, channels, strides):
 def test_nms_free_head_is_an_option_where_there_is_one(tmp_path):
     model = narrow_model("yolo26n.yaml")
     assert_computes_the_same(open_checkpoint(save(model, tmp_path / "26.pt"), nms_free=True), model, "one2one")
-    with pytest.raises(InputError, match="no NMS-free head"):
+    with refused(tmp_path / "8.pt", "--nms-free"):
         open_checkpoint(save(narrow_model(), tmp_path / "8.pt"), nms_free=True)
+    assert not open_checkpoint(tmp_path / "8.pt").nms_free
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,7 @@ def test_a_wrapped_model_or_averaged_weights_beside_it(tmp_path):
         torch.save(content, tmp_path / "best.pt")
         assert_computes_the_same(open_checkpoint(tmp_path / "best.pt"), model)
     torch.save({"model": stale, "ema": {"module": model.state_dict(), "updates": 3}}, tmp_path / "best.pt")
-    with pytest.raises(InputError, match="may be stale"):
+    with refused(tmp_path / "best.pt", "`ema`", "`model`"):
         open_checkpoint(tmp_path / "best.pt")
 
 
@@ -158,13 +159,13 @@ def with_part(layer, name, value):
 def test_look_alikes_are_refused_by_name(tmp_path, layer):
     with fork("fasternet") as move:
         save(put_first(narrow_model(), move(layer, "PConv")), tmp_path / "best.pt")
-    with pytest.raises(InputError, match=r"fasternet\.PConv \(layer 0, holding"):
+    with refused(tmp_path / "best.pt", "fasternet.PConv", "layer 0", "--code"):
         open_checkpoint(tmp_path / "best.pt")
 
 
 def test_each_instance_is_checked(tmp_path):
     layers = nn.Sequential(PConv(3, 8, 5, 2), with_part(PConv(8, 8), "shift", 1))
-    with pytest.raises(InputError, match=r"layer 0\.1, holding .*shift"):
+    with refused("layer 0.1", "shift", without=["layer 0.0"]):
         open_checkpoint(save(put_first(narrow_model(), layers), tmp_path / "best.pt"))
 
 
@@ -172,7 +173,8 @@ def test_each_instance_is_checked(tmp_path):
 def test_a_stock_class_that_a_fork_edited_is_refused(tmp_path, name, value):
     model = narrow_model()
     setattr(model.model[2].m[0], name, value)
-    with pytest.raises(InputError, match=r"Bottleneck|getcwd"):
+    facts = ["getcwd"] if value is os.getcwd else ["Bottleneck", "layer 2.m.0", name, "--code"]
+    with refused(tmp_path / "best.pt", *facts):
         open_checkpoint(save(model, tmp_path / "best.pt"))
 
 
@@ -191,7 +193,7 @@ class Calls:
 def test_code_in_a_checkpoint_is_refused_and_does_not_run(tmp_path, function, text):
     marker = tmp_path / "ran"
     save(narrow_model(), tmp_path / "best.pt", extra=Calls(function, text.format(marker)))
-    with pytest.raises(InputError, match=function.__name__):
+    with refused(tmp_path / "best.pt", f".{function.__name__}"):
         open_checkpoint(tmp_path / "best.pt")
     assert not marker.exists()
 
@@ -201,34 +203,34 @@ MIDDLE = len(WHOLE) // 2
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("content", "fact"),
     [
-        (b"", "truncated"),
-        (WHOLE[:MIDDLE], "truncated"),
-        (WHOLE[:-10], "truncated"),
-        (WHOLE[:MIDDLE] + bytes(4000) + WHOLE[MIDDLE + 4000 :], "damaged"),
-        (pickle.dumps({"model": None}), "not a PyTorch checkpoint"),
+        (b"", "0 bytes"),
+        (WHOLE[:MIDDLE], f"{MIDDLE:,} bytes"),
+        (WHOLE[:-10], f"{len(WHOLE) - 10:,} bytes"),
+        (WHOLE[:MIDDLE] + bytes(4000) + WHOLE[MIDDLE + 4000 :], f"{len(WHOLE):,} bytes"),
+        (pickle.dumps({"model": None}), "PyTorch"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 5\n", "git lfs pull"),
-        (onnx.helper.make_model(onnx.GraphProto(name="g"), producer_name="x").SerializeToString(), "an ONNX model"),
+        (onnx.helper.make_model(onnx.GraphProto(name="g"), producer_name="x").SerializeToString(), "ONNX"),
     ],
     ids=["empty", "half", "tail", "zeroed", "bare pickle", "lfs", "onnx"],
 )
-def test_broken_files_are_named_as_such(tmp_path, content, message):
+def test_broken_files_are_named_as_such(tmp_path, content, fact):
     (tmp_path / "best.pt").write_bytes(content)
-    with pytest.raises(InputError, match=message):
+    with refused(tmp_path / "best.pt", fact):
         open_checkpoint(tmp_path / "best.pt")
 
 
 def test_files_without_a_working_detector_are_refused(tmp_path):
     torch.save({"epoch": 3}, tmp_path / "notes.pt")
-    with pytest.raises(InputError, match="holds no Ultralytics model"):
+    with refused(tmp_path / "notes.pt", "best.pt", without=["--model-yaml", "--code"]):
         open_checkpoint(tmp_path / "notes.pt")
     for task, name in (SegmentationModel, "seg"), (PoseModel, "pose"), (ClassificationModel, "cls"):
-        with pytest.raises(InputError, match=f"it is a {task.__name__.removesuffix('Model').lower()} model"):
+        with refused(tmp_path / "other.pt", task.__name__):
             open_checkpoint(save(task(f"yolov8n-{name}.yaml", nc=2, verbose=False), tmp_path / "other.pt"))
     diverged = narrow_model()
     nn.init.constant_(diverged.model[3].conv.weight, float("nan"))
-    with pytest.raises(InputError, match="NaN"):
+    with refused(tmp_path / "nan.pt", "NaN"):
         open_checkpoint(save(diverged, tmp_path / "nan.pt"))
 
 

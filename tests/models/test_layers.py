@@ -22,10 +22,16 @@ def test_mask_has_the_published_size(kernel, ratio, taps, support):
 
 
 @pytest.mark.parametrize(
-    "build", [lambda: PConv(3, 8, kernel=4), lambda: PConv(3, 8, ratio=0), lambda: PaddedPConv(3, 6)]
+    ("build", "facts"),
+    [
+        (lambda: PConv(3, 8, kernel=4), r"kernel.* 4\b"),
+        (lambda: PConv(3, 8, ratio=0.0), r"ratio.* 0\.0"),
+        (lambda: PConv(3, 8, ratio=1.5), r"ratio.* 1\.5"),
+        (lambda: PaddedPConv(3, 6), r"channels.* 6\b"),
+    ],
 )
-def test_impossible_layers_are_refused(build):
-    with pytest.raises(ValueError, match="must"):
+def test_impossible_layers_are_refused(build, facts):
+    with pytest.raises(ValueError, match=facts):
         build()
 
 

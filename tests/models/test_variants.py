@@ -12,16 +12,17 @@ import yaml
 from torch import nn
 from ultralytics.nn.tasks import yaml_model_load
 
-from pconv_edge.errors import InputError
 from pconv_edge.export.graph.capture import capture
 from pconv_edge.export.graph.conv import convs
 from pconv_edge.export.graph.nodes import editable
 from pconv_edge.export.passes.manager import apply_passes
-from pconv_edge.export.passes.options import Rewrites
+from pconv_edge.export.passes.options import PassOptions
 from pconv_edge.models import YOLO26_PCONV, register
 from pconv_edge.models.checkpoint import open_checkpoint
 from pconv_edge.models.layers import pinwheel_mask
+from pconv_edge.models.recognise import AUTHORS
 from tests.checkpoints import assert_computes_the_same, enliven, narrow_model, put_first, save, with_names
+from tests.data.refusal import refused
 from tests.models import authors
 from tests.support import FIXTURES, ROOT, needs_fixtures
 
@@ -44,7 +45,7 @@ def first_kernel(checkpoint):
     """As it is exported."""
     x = torch.rand(1, 3, 16, 16)
     graph = editable(capture(checkpoint.network.model[0], x))
-    apply_passes(graph, Rewrites(without=("pair_columns", "split_crosses")))
+    apply_passes(graph, PassOptions(without=("pair_columns", "split_crosses")))
     torch.testing.assert_close(graph(x), checkpoint.network.model[0](x))
     return next(convs(graph))[1].kernel
 
@@ -75,7 +76,7 @@ def test_weights_that_forward_edits_in_place_are_not_folded_too_early():
 
     layer, x = Edited(3, 4, 3), torch.rand(1, 3, 8, 8)
     graph = editable(capture(layer, x))
-    apply_passes(graph, Rewrites())
+    apply_passes(graph, PassOptions())
     torch.testing.assert_close(graph(x), layer(x))
 
 
@@ -83,7 +84,7 @@ def test_a_learned_mask_is_not_guessed_at(tmp_path):
     layer = authors.Pinwheel(3, 8, MASK)
     del layer.mask
     layer.mask = nn.Parameter(torch.randn(5, 5))
-    with pytest.raises(InputError, match=r"__main__\.Pinwheel .*--code"):
+    with refused(tmp_path / "best.pt", "__main__.Pinwheel", "--code"):
         open_checkpoint(saved_with(authors.KConv(layer), tmp_path)[1])
 
 
@@ -98,10 +99,10 @@ def source(tmp_path):
 @pytest.mark.parametrize("as_folder", [False, True])
 def test_code_opens_any_other_layer(tmp_path, source, home, as_folder):
     model, path = saved_with(authors.Shifted(), tmp_path, home)
-    with pytest.raises(InputError, match=r"Shifted .*Give --code"):
+    with refused(path, f"{home}.Shifted", "--code"):
         open_checkpoint(path)
     checkpoint = open_checkpoint(path, code=source.parents[1] if as_folder else source)
-    assert checkpoint.rebuilt == {(f"{home}.Shifted", "its author's class"): 1}
+    assert checkpoint.rebuilt == {(f"{home}.Shifted", AUTHORS): 1}
     assert_computes_the_same(checkpoint, model)
     assert not list(tmp_path.rglob("__pycache__"))
 
@@ -114,16 +115,19 @@ def test_code_settles_what_a_checkpoint_cannot_reveal(tmp_path, source):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("change", "facts"),
     [
-        (lambda source: source.write_text("import nowhere\nclass Way: pass"), "No module named 'nowhere'"),
-        (lambda source: source.write_text(source.read_text().replace("self.shift", "self.by")), "No class in"),
-        (lambda source: shutil.copy(source, source.with_name("copy.py")), "is defined in .* and "),
+        (lambda source: source.write_text("import nowhere\nclass Way: pass"), ["blocks-v2.py", "'nowhere'"]),
+        (
+            lambda source: source.write_text(source.read_text().replace("self.shift", "self.by")),
+            ["my layers", "Shifted", "shift"],
+        ),
+        (lambda source: shutil.copy(source, source.with_name("copy.py")), ["Shifted", "blocks-v2.py", "copy.py"]),
     ],
 )
-def test_code_that_does_not_fit_is_named(tmp_path, source, change, message):
+def test_code_that_does_not_fit_is_named(tmp_path, source, change, facts):
     change(source)
-    with pytest.raises(InputError, match=message):
+    with refused(tmp_path / "best.pt", "--code", *facts):
         open_checkpoint(saved_with(authors.Shifted(), tmp_path)[1], code=source.parent)
 
 
@@ -152,7 +156,7 @@ def test_a_fork_that_edited_a_stock_layers_forward(tmp_path):
 def test_the_fixtures_are_the_same_with_their_authors_code(name):
     path = FIXTURES / "checkpoints" / f"{name}.pt"
     ours, theirs = open_checkpoint(path), open_checkpoint(path, code=FIXTURES / "author_code")
-    assert {kind for _, kind in theirs.rebuilt} == {"its author's class"}
+    assert {kind for _, kind in theirs.rebuilt} == {AUTHORS}
     x = torch.rand(1, ours.channels, 64, 64)
     torch.testing.assert_close(ours.network(x), theirs.network(x))
 
@@ -180,7 +184,7 @@ def test_bare_weights_open_with_their_yaml(tmp_path, bare):
         checkpoint = open_checkpoint(tmp_path / "weights.pth", model_yaml=tmp_path / "model.yaml")
         assert (checkpoint.classes, checkpoint.channels) == (["0", "1", "2"], 1)
         assert_computes_the_same(checkpoint, model)
-    with pytest.raises(InputError, match="Give --model-yaml"):
+    with refused(tmp_path / "weights.pth", "--model-yaml"):
         open_checkpoint(tmp_path / "weights.pth")
 
 
@@ -188,15 +192,20 @@ def test_bare_weights_open_with_their_yaml(tmp_path, bare):
 def test_one_missing_weight_is_named(tmp_path, bare, key):
     del bare[1][f"module.{key}"]
     torch.save(bare[1], tmp_path / "weights.pth")
-    with pytest.raises(InputError, match=rf"the weight {key} is missing\. "):
+    with refused(tmp_path / "weights.pth", tmp_path / "model.yaml", key) as caught:
         open_checkpoint(tmp_path / "weights.pth", model_yaml=tmp_path / "model.yaml")
+    rest = str(caught.value).replace(str(tmp_path), "").replace(key, "")
+    assert not any(map(str.isdigit, rest))  # no count of further mismatches, as the YAML's other scale would give
 
 
 def test_a_model_yaml_runs_no_code(tmp_path, bare):
     torch.save(bare[1], tmp_path / "weights.pth")
     text = (tmp_path / "model.yaml").read_text()
-    for edited in f"{text}activation: open('{tmp_path}/ran', 'w')", text.replace("nn.Upsample", "torch_safe_load"):
+    for edited, facts in [
+        (f"{text}activation: open('{tmp_path}/ran', 'w')", ["`activation`", "nn.ReLU()"]),
+        (text.replace("nn.Upsample", "torch_safe_load"), ["torch_safe_load", "--code"]),
+    ]:
         (tmp_path / "model.yaml").write_text(edited)
-        with pytest.raises(InputError, match=r"must be one of torch's|neither stock"):
+        with refused(*facts):
             open_checkpoint(tmp_path / "weights.pth", model_yaml=tmp_path / "model.yaml")
     assert not (tmp_path / "ran").exists()
