@@ -17,6 +17,7 @@ from pconv_edge.artifacts.precision import Budget
 from pconv_edge.artifacts.spec import Precision
 from pconv_edge.data.scenes import generate_scene
 from pconv_edge.export.formats import FORMATS
+from pconv_edge.export.formats.scheme import Scheme
 from pconv_edge.export.graph.capture import CameraNetwork, blank_frame, capture
 from pconv_edge.export.graph.conv import Conv
 from pconv_edge.export.graph.nodes import editable, source_of
@@ -28,7 +29,6 @@ from pconv_edge.export.quantization.calibration_set import Verdict
 from pconv_edge.export.quantization.float_fallback import fallback_order, remaining_harm
 from pconv_edge.export.quantization.params import QuantParams
 from pconv_edge.export.quantization.qdq import with_integers
-from pconv_edge.export.quantization.scheme import Scheme
 from pconv_edge.export.quantization.search import settle
 from pconv_edge.export.quantization.sensitivity import drift_by_layer, measure_roundings
 from pconv_edge.export.quantization.weights import InputStatistics

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -58,7 +59,7 @@ def test_threads_that_share_a_detector_get_their_own_frames_boxes(spot_artifact)
         calls = [[pool.submit(call, spot_frame(cell)) for call in (detector, detector.raw_head)] for cell in cells]
     for (row, column), (found, head) in zip(cells, calls, strict=True):
         assert found.result().boxes.tolist() == [[8 * column, 8 * row, 8 * column + 8, 8 * row + 8]]
-        assert head.result()[0].argmax() == 8 * row + column
+        assert head.result()[0].scores.argmax() == 8 * row + column
 
 
 def scaled(folder, scale="7000:7400"):
@@ -171,3 +172,20 @@ def test_integer_outputs_are_scaled_and_an_unwritten_buffer_is_no_empty_frame(sp
         detector.postprocess(outputs, placement)
     outputs["scores"][0, 3, 3] = 42
     assert detector.postprocess(outputs, placement).scores.tolist() == [0.5]
+
+
+def test_a_with_block_frees_the_engine(spot_artifact):
+    with Detector.load(spot_artifact) as detector:
+        engine = weakref.ref(detector.engine)
+        found = detector(spot_frame((1, 1)))
+    assert (engine(), len(found)) == (None, 1)
+    with pytest.raises(PconvEdgeError, match="closed"):
+        detector(spot_frame())
+
+
+def test_a_scale_for_any_depth_leaves_an_artifact_its_uint8_frames_but_not_cut_down_counts(spot_artifact):
+    counts = 7000 + spot_frame((1, 1)).astype(np.uint16)
+    detector = Detector.load(spot_artifact, scale="minmax")
+    with pytest.raises(PconvEdgeError, match="IMREAD_UNCHANGED"):
+        detector((counts >> 8).astype(np.uint8))
+    assert [len(detector(frame)) for frame in (counts, spot_frame((1, 1)), spot_frame())] == [1, 1, 0]

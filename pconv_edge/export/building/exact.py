@@ -11,7 +11,7 @@ from torch.fx import GraphModule
 
 from pconv_edge.artifacts.manifest import Manifest, read_manifest
 from pconv_edge.artifacts.spec import Precision
-from pconv_edge.export.building.conversion import Conversion
+from pconv_edge.export.conversion import Conversion
 from pconv_edge.export.graph.nodes import editable
 from pconv_edge.export.passes.manager import apply_passes
 from pconv_edge.export.passes.options import PassOptions

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pconv_edge import packages
 from pconv_edge.artifacts.manifest import CpuSimulation
 from pconv_edge.artifacts.spec import Precision
-from pconv_edge.export.quantization.scheme import Scheme
+from pconv_edge.export.formats.scheme import Scheme
 from pconv_edge.runtimes import rknn_toolkit
 from pconv_edge.runtimes.engines import ENGINES
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from torch.fx import GraphModule, Node
 
 from pconv_edge.artifacts.head import Head
+from pconv_edge.export.formats.scheme import Scheme
 from pconv_edge.export.graph.cost import multiply_adds
 from pconv_edge.export.graph.nodes import (
     ACTIVATIONS,
@@ -17,7 +18,6 @@ from pconv_edge.export.graph.nodes import (
     rebuilding,
     source_of,
 )
-from pconv_edge.export.quantization.scheme import Scheme
 
 # These only move or pick values, so their results keep the scale and zero point of their inputs.
 DATA_MOVERS = {
@@ -71,11 +71,18 @@ class Annotation:
                 layers.add(layer_of[node])
             quantized_for[node] = frozenset(layers)
         always_float = frozenset() if scheme.rounds_frame else quantized_for[frame]
+        # Such as a mask's product, where --skip-pass left that in the graph.
+        always_float |= {
+            layer
+            for node, layer in layer_of.items()
+            if node.target is aten.conv2d.default and not _has_stored_weights(node)
+        }
         return cls(network, scheme, head, frame, layer_of, quantized_for, always_float)
 
     @property
     def convs(self) -> list[Node]:
-        return [node for node in self.layer_of if node.target is aten.conv2d.default]
+        """Those whose weights are stored, and so can be quantized."""
+        return [node for node in self.layer_of if _has_stored_weights(node)]
 
     @property
     def outputs(self) -> list[Node]:
@@ -100,6 +107,10 @@ def is_attention(node: Node) -> bool:
     """Little work, for which engines have no fast integer kernels."""
     is_scaling = node.target is aten.mul.Tensor and len(node.all_input_nodes) == 1
     return is_scaling or node.target in (aten.matmul.default, aten.softmax.int)
+
+
+def _has_stored_weights(node: Node) -> bool:
+    return node.target is aten.conv2d.default and all(one.op == "get_attr" for one in node.all_input_nodes[1:])
 
 
 def _layer_name(conv: Node) -> str:

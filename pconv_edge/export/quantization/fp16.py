@@ -6,7 +6,7 @@ import torch
 from torch.fx import GraphModule, Interpreter, Node
 
 from pconv_edge.artifacts.manifest import Manifest
-from pconv_edge.export.building.conversion import Conversion
+from pconv_edge.export.conversion import Conversion
 from pconv_edge.export.quantization.calibration_set import CalibrationSet
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import Detector, RawHead

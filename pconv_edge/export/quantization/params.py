@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 from torch.fx import Node
 
+from pconv_edge.export.formats.scheme import Scheme
 from pconv_edge.export.graph.nodes import aten
 from pconv_edge.export.quantization.annotation import DATA_MOVERS, Annotation
-from pconv_edge.export.quantization.scheme import Scheme
 
 Range = tuple[float, float]
 

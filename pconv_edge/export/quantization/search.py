@@ -9,7 +9,7 @@ from pconv_edge.artifacts.head import Head, OutputScale
 from pconv_edge.artifacts.manifest import Manifest
 from pconv_edge.artifacts.precision import Budget, Quantization
 from pconv_edge.data.dataset import spread
-from pconv_edge.export.building.conversion import Conversion
+from pconv_edge.export.conversion import Conversion
 from pconv_edge.export.formats import FORMATS
 from pconv_edge.export.graph.nodes import source_of
 from pconv_edge.export.quantization.annotation import Annotation
