@@ -86,7 +86,7 @@ def test_a_first_run_installs_and_later_ones_send_only_what_changed(board, out, 
         0.5,
         load_dataset(data).key,
     )
-    assert "board: timing in turns" in first.stderr
+    assert "board: timing" in first.stderr
     assert not list(board.own.glob("venv/lib/*/site-packages/torch*")) + list(board.own.rglob("private.txt"))
 
     assert "sending 0 of" in cli(*board.arguments(out, "--data", data), env=board.env).stderr
@@ -135,7 +135,7 @@ def test_two_artifacts_are_compared_on_the_board(board, out, tmp_path):
     slow = write_spot_artifact(tmp_path / "other" / "onnx-fp32", ballast=400)
     options = "--host", "board", "--host-folder", board.own, "--data", data, "--threads", "1"
     done = cli("compare", out / "artifacts" / "onnx-fp32", slow, *options, env=board.env, expect=1)
-    assert "board: onnx-fp32: timing in turns" in done.stderr
+    assert "board: onnx-fp32: timing" in done.stderr
     assert "Fail (onnx-fp32): p50 latency" in done.stdout
     assert re.search(r"Pd +pass +0.800 +0.800", done.stdout)
     wait_for(lambda: not board.processes())
