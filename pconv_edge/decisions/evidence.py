@@ -8,8 +8,8 @@ from pconv_edge.data.dataset import Dataset
 from pconv_edge.metrics.accuracy import Accuracy
 from pconv_edge.wording import plural
 
-# Both count frames, and targets too. An FP32 artifact was verified against the model, so the frames need only show
-# that the model works on them. Anything that may lose targets needs enough of them for a loss to show.
+# The fewest frames, and the fewest targets. An FP32 artifact was verified against the model, so the frames need only
+# show that the model works on them. An artifact that may lose targets needs enough of them for a loss to show.
 ENOUGH_TO_WORK, ENOUGH_TO_COMPARE = 10, 20
 LOWEST_WORKING = 0.1  # below this mAP50, or this share of targets found, something is wrong rather than weak
 MOST_CLIPPED = 0.1  # the share of frames that --scale may leave without any detail
@@ -38,7 +38,7 @@ def why_too_few(measurement: Measurement, enough: int) -> str | None:
     if min(frames, targets) >= enough:
         return None
     short = plural(frames, "frame") if frames < enough else f"{plural(targets, 'target')} in {frames} frames"
-    text = f"Only {short} counted, and {enough} frames with {enough} targets are needed. Give --data more."
+    text = f"Only {short} counted, and {enough} frames with {enough} targets are needed. Give --data more frames."
     if measurement.agreement and frames >= enough:
         text += (
             " Without labels, only what the model detects counts as a target. If it should find more, check --imgsz."
@@ -67,18 +67,14 @@ def has_enough_labels(dataset: Dataset) -> bool:
 
 
 def count_targets(measurement: Measurement) -> int:
-    """The labelled ones; or those that the reference detects."""
-    return (
-        measurement.agreement.reference.found
-        if measurement.agreement
-        else measurement.accuracy.targets
-        if measurement.accuracy
-        else 0
-    )
+    """The labelled targets or, on frames without labels, the reference's detections."""
+    if measurement.agreement:
+        return measurement.agreement.reference.found
+    return measurement.accuracy.targets if measurement.accuracy else 0
 
 
 def is_on_target(run: Results) -> bool:
-    """Whether its timings are those of the hardware that it was exported for. A host is the user's own choice."""
+    """Whether its timings are those of the hardware that it was exported for. A machine named by --host counts."""
     target, machine = run.target, run.machine
     if target is None:
         return True
@@ -118,10 +114,11 @@ def _likely_cause(measurement: Measurement, scored: Accuracy) -> str:
 def _check_scale(measurement: Measurement) -> str:
     assert measurement.exposure
     scale = measurement.manifest.input.scale if measurement.manifest else None
-    counts = (
-        f"The frames' counts run from {measurement.exposure.lowest_count:g} to {measurement.exposure.highest_count:g}"
+    lowest, highest = round(measurement.exposure.lowest_count, 4), round(measurement.exposure.highest_count, 4)
+    return (
+        f"The frames' raw values run from {lowest:.12g} to {highest:.12g}, and --scale is "
+        f"{scale and scale.describe()}. Export with the --scale that suits these frames."
     )
-    return f"{counts}, and --scale is {scale and scale.describe()}. Export with the --scale that suits these frames."
 
 
 def _why_not_scored(frames: Frames) -> str:
@@ -130,6 +127,6 @@ def _why_not_scored(frames: Frames) -> str:
     if frames.with_reference:
         return "These results have no labels, and no score against the reference. Run `pconv-edge bench` again."
     return (
-        "Accuracy was not measured: the frames have no labels, and the reference has not seen them. "
+        "Accuracy was not measured: the frames have no labels, and the trained model was not run on them at export. "
         "Give --data a dataset YAML, or export with these frames as --data and measure the whole output folder."
     )

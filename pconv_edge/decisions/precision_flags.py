@@ -1,9 +1,23 @@
-"""Flag the artifacts whose reduced precision costs too much accuracy, or gains no speed."""
+"""Flag the artifacts whose reduced precision costs too much accuracy, or gains no speed.
+
+Also judge whether more frames could change such a flag.
+"""
+
+from typing import Literal
 
 from pconv_edge.benchmarks.results import Measurement, Results
 from pconv_edge.benchmarks.timing.intervals import usual_drift
+from pconv_edge.decisions.evidence import count_targets
 from pconv_edge.decisions.speed import Speed, compare_speed
 from pconv_edge.metrics.budget import DEFAULT_MAX_DROP, allowed_drops, describe_miss
+from pconv_edge.metrics.changes import Change
+
+# Why more frames would help. The first two ask for calibration frames, and the last for scored frames.
+Shortage = Literal["narrow calibration miss", "unrepresentative calibration", "unclear loss"]
+
+DECIDING_TARGETS = 2  # a miss that this many targets would make good may be chance
+FEW_CALIBRATION_FRAMES = 64  # fewer than this may not cover the range of values in other frames
+MOST_CALIBRATION_FRAMES = 256  # export uses no more, so more cannot help
 
 
 def flag_precisions(results: Results) -> None:
@@ -28,8 +42,51 @@ def speed_against_fp32(results: Results, measurement: Measurement) -> Speed | No
     return None
 
 
+def frame_shortages(measurement: Measurement) -> list[Shortage]:
+    """The ways in which too few frames may explain a missed accuracy budget, or leave the loss unclear."""
+    manifest = measurement.manifest
+    if manifest is None or measurement.is_exact:
+        return []
+    budget, changes = manifest.budget, _budgeted_changes(measurement).values()
+    # An interval's high end is the smallest likely loss, and its low end the largest.
+    is_surely_over = any(-change.high > allowed * change.reference for change, allowed in changes)
+    may_be_over = any(-change.low > allowed * change.reference for change, allowed in changes)
+    if budget and not all(line.held for line in budget.lines):
+        # Export's verdict stands whatever is scored later, so only calibration frames can change it.
+        return ["narrow calibration miss"] if _is_narrow_calibration_miss(measurement) and not is_surely_over else []
+    shortages: list[Shortage] = []
+    has_few = budget is not None and len(budget.frames) < FEW_CALIBRATION_FRAMES
+    if has_few and manifest.precision.is_integer and measurement.over_budget:
+        shortages.append("unrepresentative calibration")
+    if may_be_over and not is_surely_over:
+        shortages.append("unclear loss")
+    return shortages
+
+
+def _is_narrow_calibration_miss(measurement: Measurement) -> bool:
+    assert measurement.manifest
+    budget, scored = measurement.manifest.budget, measurement.scored
+    assert budget
+    # The manifest does not count the calibration frames' targets. Assume as many a frame as were scored, or one.
+    per_frame = max(count_targets(measurement) / scored.frames, 1) if scored else 1
+    excess = max(line.loss - line.allowed_loss for line in budget.lines)
+    frames = len(budget.frames)
+    return frames < MOST_CALIBRATION_FRAMES and excess * frames * per_frame <= DECIDING_TARGETS
+
+
+def _budgeted_changes(measurement: Measurement) -> dict[str, tuple[Change, float]]:
+    """Each budgeted metric's change on the scored frames, and the share that it may lose.
+
+    An artifact that was exported without calibration frames has no budget of its own, and gets the default.
+    """
+    assert measurement.manifest
+    budget = measurement.manifest.budget
+    changes = measurement.drift.metric_changes if measurement.drift else {}
+    allowed = allowed_drops(budget.max_drop if budget else DEFAULT_MAX_DROP)
+    return {metric: (changes[metric], share) for metric, share in allowed.items() if metric in changes}
+
+
 def _misses(measurement: Measurement) -> list[str]:
-    """An artifact that was exported without calibration frames has no budget of its own, and gets the default."""
     assert measurement.manifest
     budget = measurement.manifest.budget
     missed = [
@@ -37,9 +94,8 @@ def _misses(measurement: Measurement) -> list[str]:
         for line in (budget.lines if budget else [])
         if not line.held
     ]
-    changes = measurement.drift.metric_changes if measurement.drift else {}
-    for metric, allowed in allowed_drops(budget.max_drop if budget else DEFAULT_MAX_DROP).items():
+    for metric, (change, allowed) in _budgeted_changes(measurement).items():
         # A loss that chance explains, such as one target in 97, is no finding.
-        if (change := changes.get(metric)) and change.is_clear and change.loss > allowed:
+        if change.is_clear and change.loss > allowed:
             missed.append(f"{describe_miss(metric, change.loss, allowed)} on the scored frames")
     return missed

@@ -1,5 +1,6 @@
 """Which artifact to ship on each device: the fastest that meets the budgets, on enough evidence."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,22 +12,24 @@ from pconv_edge.benchmarks.plan import distinct
 from pconv_edge.benchmarks.results import Measurement, Results
 from pconv_edge.benchmarks.timing.intervals import RISK, usual_drift
 from pconv_edge.decisions.criteria import CRITERIA
-from pconv_edge.decisions.evidence import is_on_target, missing_to_ship
+from pconv_edge.decisions.evidence import count_targets, is_on_target, missing_to_ship
 from pconv_edge.decisions.freshness import without_superseded
 from pconv_edge.decisions.speed import TIE, Speed, compare_speed, time_ratio
 from pconv_edge.metrics.accuracy import Accuracy
 
-# Where no budget names accuracy, the share of the most accurate model's figures that an artifact must keep.
+# Unless a budget sets a minimum accuracy, an artifact must keep these shares of the most accurate model's metrics.
 ACCURACY_KEPT = {"map50": 0.98, "detection_probability": 0.96, "small_target_recall": 0.96}
 JUST_AS_ACCURATE = 0.005  # a difference in mAP50
 
 
 @dataclass(frozen=True)
 class Miss:
+    """A budget that an artifact does not meet."""
+
     criterion: str
     value: float | None  # None where it was not measured
     budget: float
-    is_bound: bool = False  # the figure is at least this
+    is_bound: bool = False  # the true value is at least `value`
     is_unsure: bool = False  # it meets the budget, but by less than the noise
 
     @property
@@ -34,8 +37,22 @@ class Miss:
         return inf if self.value is None else abs(self.value - self.budget) / max(self.budget, 1e-9)
 
 
+@dataclass(frozen=True)
+class OperatingPoint:
+    """A confidence threshold, and what an artifact finds at that threshold."""
+
+    conf: float
+    found: int
+    targets: int
+    false_alarms_per_frame: float  # without labels, detections that the reference does not make
+    is_labelled: bool = True  # if not, the targets are the reference's own detections
+    fitted_to: float | None = None  # the rate of false alarms that `conf` was chosen for
+
+
 @dataclass(eq=False)
 class Option:
+    """One measured artifact, as a candidate to ship."""
+
     name: str
     run: Results
     measurement: Measurement
@@ -48,8 +65,8 @@ class Option:
 
     @cached_property
     def ranking_ms(self) -> float:
-        """Its median, as it would be had the machine treated every artifact of its run alike."""
-        turns = [
+        """Its median latency, corrected for changes in the machine's speed while its run was timed."""
+        interleaved = [
             measurement
             for measurement in self.run.measurements
             if measurement.latency and measurement.latency.relative_times
@@ -57,12 +74,13 @@ class Option:
         if not (self.measurement.latency and self.measurement.latency.relative_times):
             return self.p50_ms
         return geometric_mean(
-            _median_ms(measurement) * time_ratio(self.measurement, measurement, drift=0).value for measurement in turns
+            _median_ms(measurement) * time_ratio(self.measurement, measurement, drift=0).value
+            for measurement in interleaved
         )
 
     @property
     def is_ranked(self) -> bool:
-        """Only what was really timed, and can be shipped."""
+        """Whether it was timed on the real device, and is something that can be shipped."""
         measurement = self.measurement
         is_real = measurement.status == "ok" and not measurement.simulated and not self.run.machine.emulated
         return is_real and not measurement.is_reference and self.p50_ms < inf and not self.is_off_target
@@ -80,22 +98,44 @@ class Option:
     def map50(self) -> float:
         return CRITERIA["map50"].read_scored(self.measurement) or 0
 
+    def operating_point(self, false_alarm_rate: float | None = None) -> OperatingPoint | None:
+        """At the threshold that gives this rate, if there is a curve to find it on; otherwise at the measured one."""
+        measurement, conf = self.measurement, self.run.settings.conf
+        scored, curve, drift = measurement.scored, measurement.curve, measurement.drift
+        if scored is None:
+            return None
+        targets = count_targets(measurement)
+        if curve and false_alarm_rate is not None:
+            fitted, share = curve.at(false_alarm_rate)
+            reached = curve.false_alarms_per_frame[bisect_right(curve.false_alarms_per_frame, false_alarm_rate) - 1]
+            return OperatingPoint(fitted, round(share * targets), targets, reached, fitted_to=false_alarm_rate)
+        if not measurement.agreement:
+            return OperatingPoint(conf, scored.found, targets, scored.false_alarms_per_frame)
+        if not drift:
+            return OperatingPoint(conf, min(scored.found, targets), targets, scored.false_alarms_per_frame, False)
+        # `scored` also counts the reference's detections below the threshold, so it cannot say how many were kept.
+        added = drift.snapshots.added_count / scored.frames
+        return OperatingPoint(conf, targets - len(drift.lost_targets), targets, added, is_labelled=False)
+
     def speed_against(self, other: "Option") -> Speed:
-        is_one_sitting = self.run is other.run and not (self.measurement.reused or other.measurement.reused)
+        is_interleaved = self.run is other.run and not (self.measurement.reused or other.measurement.reused)
         return compare_speed(
-            self.measurement, other.measurement, 0 if is_one_sitting else usual_drift(self.run.machine)
+            self.measurement, other.measurement, 0 if is_interleaved else usual_drift(self.run.machine)
         )
 
 
 @dataclass(frozen=True)
 class Decision:
+    """The choice for one device."""
+
     device: str
     runs: dict[str, Results]
     options: list[Option]  # the ranked ones first, by speed; by accuracy if the target was not measured
     budgets: dict[str, float]  # the user's
-    floors: dict[str, float]  # those that stand in for an accuracy budget
+    floors: dict[str, float]  # the minimum accuracy that applies where the user's budgets set none
     unmeasured_target: TargetDevice | None
-    outdated: list[str]  # why figures were set aside
+    outdated: list[str]  # why some results were left out
+    false_alarm_rate: float | None = None  # what the user accepts; it sets the threshold, not the artifact
 
     @cached_property
     def chosen(self) -> Option | None:
@@ -109,7 +149,7 @@ class Decision:
         return next((one for one in alike if one.map50 > max(other.map50 for other in alike) - JUST_AS_ACCURATE), None)
 
     def rivals(self, speed: Speed) -> list[Option]:
-        """The others that qualify, and whose speed is that beside the chosen one's."""
+        """The others that qualify, and whose speed compares in this way with the chosen one's."""
         others = [option for option in self.options if option.qualifies and option is not self.chosen]
         return [option for option in others if self.chosen and option.speed_against(self.chosen) == speed]
 
@@ -128,31 +168,43 @@ class Decision:
         )
 
 
-def decide(all_results: Sequence[Results], budgets: Mapping[str, float]) -> list[Decision]:
-    """One decision for each machine; more where its results cannot be set against each other."""
+def decide(
+    all_results: Sequence[Results], budgets: Mapping[str, float], false_alarm_rate: float | None = None
+) -> list[Decision]:
+    """One decision for each machine, or several if its results cannot be compared with each other."""
     measured = {(run.machine.host, run.machine.hardware) for run in all_results if run.measurements}
     models = model_names([run for run in all_results if run.measurements])
     groups: dict[tuple[object, ...], list[Results]] = {}
     for run in sorted(all_results, key=lambda run: not run.measurements):
         machine = run.machine.host, run.machine.hardware
-        # Without labels, nothing says that one checkpoint may stand in for another.
+        # Without labels, nothing says that one checkpoint can replace another.
         key: tuple[object, ...] = (*machine, *_setting(run, models).values(), _scored_on(run))
-        if not run.measurements:  # all its figures were set aside, which any decision for its machine can say
+        if not run.measurements:  # they are all out of date, which any decision for its machine can say
             key = next(one for one in groups if one[:2] == machine) if machine in measured else machine
         groups.setdefault(key, []).append(run)
     firsts = [runs[0] for runs in groups.values()]
     titles = distinct(_title(run, firsts, models) for run in firsts)
     reached = [run.target for run in all_results if run.measurements and is_on_target(run)]
     return [
-        _decide(title, without_superseded(runs), models, dict(budgets), reached)
+        _decide(title, without_superseded(runs), models, dict(budgets), reached, false_alarm_rate)
         for title, runs in zip(titles, groups.values(), strict=True)
     ]
 
 
 def model_names(all_results: Sequence[Results]) -> dict[str | None, str]:
-    """By reference_id. Checkpoints are mostly all called best.pt, so each goes by its output folder."""
-    firsts = {run.reference_id: run.name for run in reversed(all_results)}
-    ids = sorted(dict.fromkeys(run.reference_id for run in all_results), key=lambda one: one is None)
+    """A name for each model at each input size, by reference_id."""
+    return _folder_names([(run.reference_id, run.name) for run in all_results])
+
+
+def checkpoint_names(all_results: Sequence[Results]) -> dict[str | None, str]:
+    """A name for each trained model, whatever its input sizes, by model_id."""
+    return _folder_names([(run.model.model_id, run.name) for run in all_results if run.model])
+
+
+def _folder_names(named: Sequence[tuple[str | None, str]]) -> dict[str | None, str]:
+    """Most checkpoints are called best.pt, so each is named after its first output folder."""
+    firsts = dict(reversed(named))
+    ids = sorted(dict(named), key=lambda one: one is None)
     return dict(zip(ids, distinct(firsts[one] for one in ids), strict=True))
 
 
@@ -197,6 +249,7 @@ def _decide(
     models: Mapping[str | None, str],
     budgets: dict[str, float],
     reached: list[TargetDevice | None],
+    false_alarm_rate: float | None,
 ) -> Decision:
     outdated = list(dict.fromkeys(line for run in runs for line in run.outdated))
     runs = [run for run in runs if run.measurements]
@@ -214,7 +267,7 @@ def _decide(
     ]
     if unmeasured:
         options.sort(key=lambda option: (option.measurement.is_reference, -round(option.map50, 3)))
-        return Decision(title, named, options, budgets, {}, unmeasured, outdated)
+        return Decision(title, named, options, budgets, {}, unmeasured, outdated, false_alarm_rate)
     options.sort(key=lambda option: (not option.is_ranked, option.ranking_ms if option.is_ranked else 0))
     for option in options:
         option.misses += filter(None, (_budget_miss(option.measurement, *budget) for budget in budgets.items()))
@@ -225,7 +278,7 @@ def _decide(
         option.misses += [
             Miss(name, values[name], floor) for name, floor in floors.items() if (values[name] or 0) < floor
         ]
-    return Decision(title, named, options, budgets, floors, None, outdated)
+    return Decision(title, named, options, budgets, floors, None, outdated, false_alarm_rate)
 
 
 def _floors(options: list[Option]) -> dict[str, float]:
