@@ -1,7 +1,10 @@
 """Results with chosen figures, made from a real run of the spot artifact."""
 
+import re
+
 import numpy as np
 
+from pconv_edge.artifacts.precision import Budget, BudgetLine
 from pconv_edge.artifacts.spec import Precision
 from pconv_edge.benchmarks.accuracy.evaluation import Drift
 from pconv_edge.benchmarks.telemetry.readings import Reading, Telemetry
@@ -9,13 +12,14 @@ from pconv_edge.benchmarks.timing.camera_rate import CameraRun, Window
 from pconv_edge.benchmarks.timing.latency import Latency, Percentiles
 from pconv_edge.benchmarks.timing.samples import Samples
 from pconv_edge.data.frames import to_base64
-from pconv_edge.metrics.changes import RESAMPLES
+from pconv_edge.metrics.changes import RESAMPLES, Change
 from pconv_edge.metrics.curve import Curve
 from pconv_edge.metrics.drift import Shift
 from pconv_edge.metrics.lost_targets import LostTarget
 from pconv_edge.metrics.snapshots import Snapshot, Snapshots
 from pconv_edge.storage import hash_values
 
+EXPONENT = re.compile(r"\b\d+(?:\.\d+)?e[-+]\d+")  # as in 9.9e-01
 PRECISIONS = ("fp32", "fp16", "int8")
 
 
@@ -49,6 +53,25 @@ def results_like(results, *measurements, name="out", checkpoint=None, **machine)
         if checkpoint and measurement.manifest:
             measurement.manifest.source.sha256 = checkpoint
     return made
+
+
+def with_losses(measurement, calibration_frames, calibration_loss, scored_loss):
+    """Losses of mAP50 against a budget of 1 %. `scored_loss` is the least, the measured and the greatest."""
+    line = BudgetLine(metric="map50", allowed_loss=0.01, loss=calibration_loss)
+    frames = [str(index) for index in range(calibration_frames)]
+    measurement.manifest.budget = Budget(
+        max_drop=0.01, origin="train", frames=frames, labelled=True, lines=[line], held=line.held
+    )
+    high, change, low = (-0.8 * loss for loss in scored_loss)
+    measurement.drift = Drift(
+        output_error=Shift(mean=1e-7, max=1e-6),
+        detections=None,
+        lost_targets=[],
+        snapshots=Snapshots(),
+        reference_accuracy=measurement.accuracy,
+        metric_changes={"map50": Change(reference=0.8, change=change, low=low, high=high)},
+    )
+    return measurement
 
 
 def named_everywhere(results, name):

@@ -16,7 +16,7 @@ from pconv_edge.decisions.gate.comparison import GROUPS
 from pconv_edge.decisions.gate.live import SECONDS_PER_ARTIFACT
 from pconv_edge.errors import InputError
 from pconv_edge.remote.host import DEFAULT_FOLDER
-from pconv_edge.reports.gate import print_comparison
+from pconv_edge.reports.render.terminal import print_comparison
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 Tolerances = Annotated[

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -5,8 +6,9 @@ import typer
 
 from pconv_edge import api
 from pconv_edge.cli import options
-from pconv_edge.cli.output import say
-from pconv_edge.reports.content.advice import advise
+from pconv_edge.cli.output import console, say
+from pconv_edge.reports.content.first_screen import first_screen
+from pconv_edge.reports.render.terminal import print_first_screen
 
 
 def report(
@@ -19,15 +21,14 @@ def report(
     config: options.Config = None,
 ) -> None:
     """Say what to ship on each device: report.html, .md and .csv."""
-    show_report(api.report(results, **options.given(context)))
+    written = api.report(results, **options.given(context))
+    if false_alarm_rate is not None:
+        decisions = [replace(one, false_alarm_rate=false_alarm_rate) for one in written.decisions]
+        written = replace(written, decisions=decisions)
+    show_report(written)
 
 
 def show_report(written: api.Report) -> None:
-    for advice in map(advise, written.decisions):
-        say("")
-        for line in advice.notices:
-            say(line, "bold yellow")
-        say(f"{advice.headline} on {advice.device}", "bold green" if advice.ships else "bold red")
-        for line in advice.why + advice.warnings:
-            say(f"  {line}")
+    for decision in written.decisions:
+        print_first_screen(console, first_screen(decision))
     say(f"\nReport: {written.html}")

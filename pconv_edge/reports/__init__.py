@@ -1,1 +1,1 @@
-"""Rendering only: every figure comes from a results file."""
+"""Reports measure nothing: every number in them comes from a results file."""

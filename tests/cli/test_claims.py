@@ -1,6 +1,8 @@
-""" "Ship" needs evidence: each way to get a wrong recommendation, through the real commands."""
+"""A recommendation needs evidence. These try each way to get a wrong one, through the real commands."""
 
+import csv
 import json
+import re
 import shutil
 from itertools import permutations
 
@@ -13,6 +15,7 @@ from pconv_edge.artifacts.manifest import MANIFEST, InputSpec, read_manifest
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import find_images, read_frame, write_png
 from pconv_edge.data.scale import Scale
+from pconv_edge.decisions.rebuild import rebuild_of
 from pconv_edge.storage import hash_file
 from tests.support import BRIEF, WORSE, cli, write_sky, write_spot_artifact
 
@@ -22,6 +25,11 @@ DATA = ("--data", "data/scenes.yaml")
 def verdict(folder, *options, cwd=None):
     cli("bench", folder, *options, *BRIEF, cwd=cwd, hide=["torch"])
     return cli("report", folder, "--out", folder, cwd=cwd).stdout
+
+
+def report_rows(folder):
+    with (folder / "report.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 @pytest.fixture
@@ -62,7 +70,7 @@ def test_counts_outside_the_scale_give_no_recommendation(tmp_path, source):
     spec = InputSpec(height=64, width=64, colour="gray", scale=Scale.parse("7000:7400"))
     text = verdict(write_spot_artifact(tmp_path / "onnx-fp32", input=spec), "--data", tmp_path / "data" / source)
     assert "Ship" not in text
-    assert "from 9000 to 9255" in text
+    assert all(fact in text for fact in ("9000", "9255", "--scale"))
 
 
 def test_without_labels_agreement_with_the_reference_decides(two):
@@ -71,37 +79,46 @@ def test_without_labels_agreement_with_the_reference_decides(two):
     for folder in list(two.glob("out/artifacts/onnx-*")):
         shutil.rmtree(folder)
     text = verdict("out", "--data", "data/images", cwd=two)
-    assert ("Ship" in text, "0 targets, where the reference finds 45" in text) == (False, True)
+    [row] = (row for row in report_rows(two / "out") if row["artifact"] == "blind")
+    assert ("Ship" in text, row["qualifies"], row["targets_found_at_conf"], row["targets"]) == (
+        False,
+        "False",
+        "0",
+        "45",
+    )
+    assert re.search(r"blind.*\b0\b.*\b45\b", text)
 
 
 def test_a_cpu_is_held_to_the_output_limit(two):
     blind(two / "out/artifacts/onnx-fp32")
     done = cli("bench", "out", *DATA, *BRIEF, cwd=two, hide=["torch"], expect=1)
-    assert "onnx-fp32 failed: on this device its outputs differ" in done.stdout
+    [failed] = (one for one in Results.load(two / "out" / "results.json").measurements if one.status == "failed")
+    assert (failed.name, failed.accuracy, "outputs" in failed.reason) == ("onnx-fp32", None, True)
+    assert failed.reason in done.stdout
 
 
 def test_no_frames_or_too_few_give_no_recommendation(spot_artifact, spot_dataset):
-    for options, cause in ((), "without --data"), (("--data", spot_dataset), "Only 3 frames"):
+    for options, cause in ((), "--data"), (("--data", spot_dataset), "3 frames"):
         text = verdict(spot_artifact, *options)
         assert ("Ship" in text, cause in text) == (False, True)
 
 
-def test_figures_count_only_for_the_bytes_that_were_measured(spot_artifact, tmp_path):
+def test_results_count_only_for_the_bytes_that_were_measured(spot_artifact, tmp_path):
     out, data = spot_artifact.parents[1], write_sky(tmp_path / "data")
-    assert "32 of 40 targets" in verdict(out, "--data", data)
+    assert "32 of 40" in verdict(out, "--data", data)
     shutil.copy(out / "results.json", out / "results-pi.json")
     shutil.copy(out / "results.json", tmp_path / "elsewhere.json")
     shutil.rmtree(spot_artifact)
     write_spot_artifact(spot_artifact, **WORSE)
     for results in out, tmp_path / "elsewhere.json":
         text = cli("report", results, "--out", tmp_path / "page").stdout
-        assert ("Ship" in text, "out of date" in text) == (False, True)
-        assert "0.80" not in (tmp_path / "page" / "report.md").read_text()
+        assert ("Ship" in text, "pconv-edge bench" in text, report_rows(tmp_path / "page")) == (False, True, [])
+        assert "32 of 40" not in (tmp_path / "page" / "report.md").read_text()
     for sides in permutations([tmp_path / "elsewhere.json", out / "results.json"]):
-        assert "out of date" in cli("compare", *sides, expect=3).stdout
+        assert "pconv-edge bench" in cli("compare", *sides, expect=3).stdout
 
     text = verdict(out, "--data", data)
-    assert all(part in text for part in ("Ship onnx-fp32 on", "8 of 40 targets", "results-pi.json is out of date"))
+    assert all(part in text for part in ("Ship onnx-fp32 on", "8 of 40", "results-pi.json"))
 
 
 @pytest.mark.pipeline
@@ -111,18 +128,18 @@ def test_a_checkpoint_short_of_its_training_for_a_board_that_is_not_there(two):
     torch.save(content, two / "other.pt")
     options = *DATA, "--out", "out", "--formats", "onnx", "--precisions", "fp32"
     done = cli("export", "other.pt", *options, cwd=two)
-    assert all(part in done.stdout for part in ("clearly falls short", "--code", "has been removed"))
-    assert "onnx-int8 is left from another checkpoint" in done.stderr
+    assert ("--code" in done.stdout, "onnx-int8" in done.stderr) == (True, True)
     assert not (two / "out" / "report.html").exists()
     text = verdict("out", *DATA, cwd=two)
-    assert text.index("clearly falls short") < text.index("Ship")
+    rebuild = rebuild_of(Results.load(two / "out" / "results.json"))
+    assert rebuild.falls_short
+    assert text.index(rebuild.text) < text.index("Ship")
 
     text = cli("run", "tiny.pt", *options, "--target", "raspberry-pi", *BRIEF, cwd=two).stdout
-    assert text.index("No Raspberry Pi was measured") < text.index("Latency")
-    assert "pconv-edge bench out --data data/scenes.yaml --host HOST" in text
-    report = (two / "out" / "report.md").read_text()
-    assert ("Ship" in text + report, "agrees with training" in report) == (False, True)
-    assert "No Raspberry Pi was measured" in verdict("out/artifacts/onnx-fp32", *DATA, cwd=two)
+    assert text.index("pconv-edge bench out --data data/scenes.yaml --host HOST") < text.index("p99")
+    report, rebuild = (two / "out" / "report.md").read_text(), rebuild_of(Results.load(two / "out" / "results.json"))
+    assert ("Ship" in text + report, rebuild.is_confirmed, rebuild.text in report) == (False, True, True)
+    assert "--host HOST" in verdict("out/artifacts/onnx-fp32", *DATA, cwd=two)
 
 
 def test_results_hold_neither_paths_nor_pixels_and_the_report_can_do_without(two):
@@ -153,7 +170,7 @@ def test_no_command_replaces_a_file_of_another_kind(spot_artifact, tmp_path, min
         ["sweep", "--out", tmp_path],
         ["bundle", spot_artifact, "--target", "x86", "--out", path],
     ):
-        assert "would be replaced" in cli(*command, expect=2).stderr
+        assert path.name in cli(*command, expect=2).stderr
     assert path.read_text() == content
 
 
@@ -165,4 +182,4 @@ def test_an_edited_manifest_is_refused(spot_artifact, spot_dataset, edit):
     path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True))  # only its layout
     read_manifest(spot_artifact)
     path.write_text(path.read_text().replace(*edit))
-    assert "was edited" in cli("predict", spot_artifact, spot_dataset.parent / "images", expect=2).stderr
+    assert MANIFEST in cli("predict", spot_artifact, spot_dataset.parent / "images", expect=2).stderr

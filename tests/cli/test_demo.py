@@ -55,7 +55,7 @@ def test_the_report_opens_with_the_decision_and_shows_the_model(demo):
         assert page.locator(".headline").inner_text().startswith("Ship ")
         assert page.locator(".masks svg").first.locator(".live").count() == 5
         assert (page.locator(".masks svg").count(), page.locator(".heat img").count()) == (4, 5)
-        assert page.locator("pre").inner_text() == "pconv-edge demo"
+        assert page.locator("pre").text_content() == "pconv-edge demo"
 
 
 def test_the_heads_heat_map_is_hottest_on_a_target(demo):

@@ -58,7 +58,7 @@ def test_only_training_frames_calibrate_and_the_report_explains_the_drift(run):
     assert Results.read(folder / "results.json").frames.count == 100
     assert "Share of the reference's accuracy" in done.stdout
     page = (folder / "report.html").read_text()
-    assert all(title in page for title in ("Where drift comes from", "Drift by layer", "Change in each metric"))
+    assert all(title in page for title in ("Where drift comes from", "Drift by layer", "Change in the other metrics"))
 
 
 def test_x86_without_vnni_cannot_saturate(run, tmp_path):

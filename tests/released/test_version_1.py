@@ -8,7 +8,7 @@ import pytest
 from pconv_edge import Detector, PconvEdgeError
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.decisions.gate.comparison import Comparison
-from pconv_edge.reports.gate import as_markdown
+from pconv_edge.reports.render.markdown import comparison_as_markdown
 from tests.support import BRIEF, FORMATS, RELEASED, assert_same_detections, cli, detections
 
 ARTIFACTS = [f"{name}-{precision}" for name in FORMATS for precision in ("fp32", "int8")]
@@ -46,7 +46,7 @@ def test_the_results_give_the_same_recommendation_and_their_pictures(released):
     assert "Ship tflite-fp32 on workstation" in cli("report", "out", "--out", "out", cwd=released).stdout
     page = (released / "out" / "report.html").read_text()
     assert min(page.count("data:image/png"), page.count("data:image/jpeg")) > 0
-    assert as_markdown(Comparison.read(released / "gate" / "compare.json")).startswith("## pconv-edge FAIL")
+    assert comparison_as_markdown(Comparison.read(released / "gate" / "compare.json")).startswith("## pconv-edge FAIL")
 
 
 @pytest.mark.pipeline

@@ -14,8 +14,8 @@ from pconv_edge.decisions.gate.comparison import GateSettings
 from pconv_edge.decisions.gate.stored import compare_results
 from pconv_edge.reports.content.tables import Table
 from pconv_edge.reports.deployment import write_report
-from pconv_edge.reports.gate import as_junit, as_markdown
 from pconv_edge.reports.render import markdown
+from pconv_edge.reports.render.junit import as_junit
 from pconv_edge.reports.render.terminal import print_results
 from tests.results import named_everywhere
 
@@ -24,7 +24,7 @@ GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def texts_of(source):
-    """Each paragraph and table measurement as Markdown shows it. None may hold anything but text and bold."""
+    """Each paragraph and table cell as Markdown shows it. None may hold anything but text and bold."""
     tokens = GITHUB.parse(source)
     assert "html_block" not in {token.type for token in tokens}
     parts = [token.children for token in tokens if token.type == "inline"]
@@ -48,12 +48,10 @@ def test_names_stay_text_in_markdown_csv_and_xml(spot_results, tmp_path, name):
     comparison = compare_results(
         Results.load(tmp_path / "before.json"), Results.load(tmp_path / "results.json"), GateSettings()
     )
-    assert name in texts_of(as_markdown(comparison))
+    assert name in texts_of(markdown.comparison_as_markdown(comparison))
     junit = ElementTree.fromstring(as_junit(comparison))
-    assert (junit.find(".//testcase").get("classname"), junit.find(".//failure").get("message")) == (
-        name,
-        f"it does not run ({name})",
-    )
+    assert junit.find(".//testcase").get("classname") == name
+    assert name in junit.find(".//failure").get("message")
 
 
 @given(st.text("ab1_*|\\`<>&[]()!#-+=~.:; \n", min_size=1).filter(str.strip))
@@ -64,7 +62,7 @@ def test_any_text_survives_markdown(text):
     )
 
 
-def test_the_terminal_shows_figures_and_what_is_missing(spot_results):
+def test_the_terminal_shows_results_and_what_is_missing(spot_results):
     results = spot_results.model_copy(deep=True)
     results.measurements[0].manifest.source.name = "<script>[bold]x\x1b[2J"
     results.measurements.append(Measurement(artifact="tflite-fp32", status="failed", reason="the converter crashed"))
@@ -72,8 +70,7 @@ def test_the_terminal_shows_figures_and_what_is_missing(spot_results):
     print_results(console, results)
     text = console.file.getvalue()
     assert re.search(r"onnx-fp32 +[\d.]+ +– +– ", text)
-    assert "too few samples" in " ".join(text.split())
-    assert "40 of 40 frames have no reference" in text
-    assert "tflite-fp32 failed: the converter crashed" in text
+    assert all(fact in text for fact in ("--samples", "32 of 40", "40 of 40"))  # for p90; found; with no reference
+    assert re.search("tflite-fp32.*the converter crashed", text)
     assert "<script>[bold]x" in text
     assert "\x1b" not in text

@@ -1,15 +1,16 @@
-"""Several checkpoints side by side, as papers on PConv print them, with measured latency."""
+"""An ablation table: one row for each checkpoint at each input size, with its measured latency."""
 
 from collections.abc import Sequence
 
 from pconv_edge.benchmarks.results import Measurement, Results
 from pconv_edge.decisions.recommendation import Decision, Option, model_names
-from pconv_edge.reports.content.tables import ABSENT, Table, number
+from pconv_edge.reports.content.numbers import ABSENT, number
+from pconv_edge.reports.content.tables import Table
 
-HEADER = ["Checkpoint", "Input", "mAP50", "95% interval", "Recall ≤16 px", "Parameters, M", "GFLOP"]
+HEADER = ["Checkpoint", "Input size", "mAP50", "95% interval", "Recall up to 16 px", "Parameters, millions", "GFLOP"]
 CAPTION = (
-    "Accuracy, parameters and GFLOP are those of the model as trained; a multiply-add is two operations. "
-    "A tie is a figure within the noise of its column's best, and unclear means too few runs to tell."
+    "Accuracy, parameters and GFLOP are those of the trained model. A multiply-add counts as two operations. "
+    '"Tie" marks a value that is within noise of the best in its column, and "unclear" means too few runs to tell.'
 )
 MOST_TIMED = 2  # columns in the first table; further devices get tables of their own
 DEVICES_PER_TABLE = 4
@@ -36,17 +37,17 @@ def ablation(all_results: Sequence[Results], decisions: Sequence[Decision]) -> l
 
 
 def _tables(models: dict[str, list[Results]], decisions: Sequence[Decision], note: str) -> list[Table]:
-    measurements = [_most_faithful(runs) for runs in models.values()]
+    measurements = [_as_trained(runs) for runs in models.values()]
     best = max(
         (measurement.accuracy.map50 or 0 for measurement in measurements if measurement and measurement.accuracy),
         default=0,
     )
     rows = [
-        [name, *_figures(runs, measurement, None if note else best)]
+        [name, *_columns(runs, measurement, None if note else best)]
         for (name, runs), measurement in zip(models.items(), measurements, strict=True)
     ]
     columns = _latency_columns(list(models.values()), decisions)
-    caption = "The median latency of each checkpoint's fastest artifact that holds its accuracy budget."
+    caption = "Latency is the median of each checkpoint's fastest artifact that meets its accuracy budget."
     if len(columns) <= MOST_TIMED:
         rows = [[*row, *(column[index] for column in columns.values())] for index, row in enumerate(rows)]
         header = [*HEADER, *(f"ms on {device}" for device in columns)]
@@ -55,11 +56,11 @@ def _tables(models: dict[str, list[Results]], decisions: Sequence[Decision], not
     for first in range(0, len(columns), DEVICES_PER_TABLE):
         devices = list(columns)[first : first + DEVICES_PER_TABLE]
         timed = [[name, *(columns[device][index] for device in devices)] for index, name in enumerate(models)]
-        tables.append(Table("Their latency, ms", ["Checkpoint", *devices], timed, caption))
+        tables.append(Table("Latency of the checkpoints, ms", ["Checkpoint", *devices], timed, caption))
     return tables
 
 
-def _most_faithful(runs: list[Results]) -> Measurement | None:
+def _as_trained(runs: list[Results]) -> Measurement | None:
     """The reference; or, where a board has no torch, an FP32 artifact, which gives the same detections."""
     scored = [
         measurement for run in runs for measurement in run.measurements if measurement.accuracy and measurement.manifest
@@ -68,7 +69,7 @@ def _most_faithful(runs: list[Results]) -> Measurement | None:
     return max(exact, key=lambda measurement: measurement.is_reference, default=None)
 
 
-def _figures(runs: list[Results], measurement: Measurement | None, best: float | None) -> list[str]:
+def _columns(runs: list[Results], measurement: Measurement | None, best: float | None) -> list[str]:
     stored = (one.drift.reference_accuracy for run in runs for one in run.measurements if one.drift)
     accuracy = measurement.accuracy if measurement else next(stored, None)
     map50, interval = accuracy.map50 if accuracy else None, measurement.map50_interval if measurement else None
@@ -77,7 +78,7 @@ def _figures(runs: list[Results], measurement: Measurement | None, best: float |
     model = runs[0].model
     return [
         f"{model.input.height}×{model.input.width}" if model else ABSENT,
-        "tie " * is_tie + number(map50, ".3f"),
+        f"tie {map50:.3f}" if is_tie else number(map50, ".3f"),
         "{:.3f}–{:.3f}".format(*interval) if interval else ABSENT,
         number(accuracy.small_target_recall if accuracy else None, ".3f"),
         number(model_summary.parameters / 1e6 if model_summary else None, ".2f"),

@@ -1,15 +1,17 @@
-"""Tables of heat and power, and of runs at a camera's rate."""
+"""Tables of heat and power, of runs at a camera's frame rate, and of an NPU compiler's estimates."""
 
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.telemetry.readings import Telemetry, highest
 from pconv_edge.benchmarks.timing.camera_rate import CameraRun, Window
-from pconv_edge.reports.content.tables import Table, describe_counts, number
+from pconv_edge.reports.content.numbers import number, significant
+from pconv_edge.reports.content.tables import Table, describe_counts
 
 UNKNOWN = "unknown"
 ROWS_OVER_TIME = 10  # for each artifact
-WINDOW_HEADER = ["Frames", "Late", "Dropped", "p50, ms", "p99, ms", "Worst, ms", "Peak MB"]
+WINDOW_HEADER = ["Frames", "Late", "Dropped", "Median, ms", "p99, ms", "Worst, ms", "Peak memory, MB"]
 MISSED = (
-    "A late frame was answered after the next arrived; a dropped one was never looked at. Latency includes waiting."
+    "A frame is late if its detections came after the next frame arrived, and dropped if it was never processed. "
+    "Latency includes the time that a frame waited for the detector."
 )
 
 
@@ -19,7 +21,7 @@ def heat_and_power(results: Results) -> Table:
     }
     for measurement in results.measurements:
         if measurement.camera_run and measurement.camera_run.telemetry:
-            measured[f"{measurement.name}, camera"] = measurement.camera_run.telemetry
+            measured[f"{measurement.name}, at camera rate"] = measurement.camera_run.telemetry
     rows = [[name, *_telemetry_columns(one)] for name, one in measured.items()]
     header = ["Artifact", "Peak °C", "Lowest MHz", "Watts", "Joules a frame", "Throttled", "Low voltage"]
     any_known = any(value != UNKNOWN for row in rows for value in row[1:])
@@ -29,7 +31,7 @@ def heat_and_power(results: Results) -> Table:
 def at_camera_rate(results: Results) -> Table:
     rows = [[name, *_window_columns(run.whole)] for name, run in _runs(results)]
     camera = results.settings.camera
-    title = f"At {camera.fps:g} frames a second for {camera.duration_s:g} s" if camera else ""
+    title = f"At {significant(camera.fps)} frames a second for {significant(camera.duration_s)} s" if camera else ""
     return Table(title, ["Artifact", *WINDOW_HEADER], rows, MISSED)
 
 
@@ -42,7 +44,7 @@ def over_time(results: Results) -> Table:
             window, end = spans[index]
             heat = highest(one.temperature_c for one in run.readings if window.start_s < one.time_s <= end)
             rows.append([name, f"{window.start_s:.0f}", *_window_columns(window), number(heat, ".0f")])
-    caption = "Short stretches from the start to the end of the run; results.json has them all."
+    caption = "Each row is a short part of the run, from its start to its end. results.json has all the parts."
     return Table("Over time", ["Artifact", "From, s", *WINDOW_HEADER, "°C"], rows, caption)
 
 
@@ -63,10 +65,10 @@ def compiler_estimates(results: Results) -> Table:
         for name, one in compiled.items()
     ]
     systems = "; ".join(dict.fromkeys(one.assumes for one in compiled.values()))
-    caption = f"Estimated for {systems}. Operators on the CPU, and pre- and post-processing, are left out."
+    caption = f"The compiler assumes {systems}. It leaves out operators on the CPU, and pre- and post-processing."
     return Table(
         "The compiler's estimate, not a measurement",
-        ["Artifact", "NPU", "Operators", "KiB", "Estimated ms"],
+        ["Artifact", "NPU", "Operators", "Memory, KiB", "Estimated ms"],
         rows,
         caption,
     )

@@ -1,4 +1,4 @@
-"""A sweep as a table."""
+"""The results of `pconv-edge sweep` as a table."""
 
 from pconv_edge.benchmarks.timing.layer_sweep import SweepResults
 from pconv_edge.reports.content.tables import Table
@@ -16,7 +16,7 @@ def sweep_table(results: SweepResults) -> Table:
         f"stride {shape.stride}, threads: {sweeps[0].engine.threads}"
     )
     caption = (
-        "Settings are kernel size and ratio; those in one row give the same layer once exported. "
-        "Each time includes moving the map in and out of the engine."
+        "Taps are the kernel positions that a layer uses. Settings are its kernel size and ratio, and those in one "
+        "row give the same layer once exported. Each time includes copying the feature map in and out of the engine."
     )
     return Table(title, ["Layer", "Taps", "Settings", "MFLOP", *results.formats], rows, caption, text_columns=3)

@@ -11,11 +11,12 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from pconv_edge.decisions.criteria import CRITERIA
 from pconv_edge.decisions.recommendation import Decision, Option
 from pconv_edge.metrics.accuracy import Recall
+from pconv_edge.reports.content.numbers import significant
 from pconv_edge.reports.content.tables import printable
 
 T = TypeVar("T")
@@ -35,6 +36,7 @@ STYLE: dict[Any, Any] = {
     "axes.edgecolor": GREY,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-99, 99),  # never an exponent
     "grid.color": "#e6e9ed",
     "legend.frameon": False,
     "legend.labelspacing": 0.3,
@@ -71,9 +73,9 @@ def devices(decisions: Sequence[Decision]) -> Drawn:
     times, titles, hosts = zip(*chosen, strict=True)
     figure, axes = _rows(list(hosts if len(set(hosts)) == len(hosts) else titles), "ms")
     bars = axes.barh(range(len(chosen)), times, 0.65, color=GREEN)
-    axes.bar_label(bars, fmt="%.3g", padding=3)
+    axes.bar_label(bars, [significant(time, 3) for time in times], padding=3)
     axes.margins(x=0.12)
-    return figure, "The artifact to ship, on each device", "Median time from frame to detections."
+    return figure, "The artifact to ship, on each device", "Each bar is the median time from a frame to its detections."
 
 
 def frontier(decision: Decision) -> Drawn:
@@ -98,8 +100,8 @@ def frontier(decision: Decision) -> Drawn:
     axes.set(ylim=(low - margin, high + margin), ylabel="mAP50")
     _time_axis(axes, min(times), max(times))
     caption = (
-        "Numbered as in the table. Green is shipped, and white is ruled out. The grey line is the frontier: "
-        "nothing is both faster and more accurate. A dashed line is a budget."
+        "The artifacts are numbered as in the table. The green one is recommended, and white ones are ruled out. "
+        "The gray line is the best mAP50 to be had at each latency. A dashed line is a limit that must be met."
     )
     return figure, "Latency against accuracy", caption
 
@@ -124,7 +126,11 @@ def distributions(decision: Decision) -> Drawn:
             if value:
                 axes.plot([value, value], [row - 0.4, row + 0.4], color=ink, linewidth=1)
     _time_axis(axes, low, high)
-    return figure, "How latency is spread", "Every timed frame. The black mark is the median, and the red one p99."
+    return (
+        figure,
+        "How latency is spread",
+        "This shows every timed frame. The black mark is the median, and the red one is p99.",
+    )
 
 
 def stages(decision: Decision) -> Drawn:
@@ -146,14 +152,15 @@ def detection_curves(decision: Decision) -> Drawn:
     if not curves:
         return None
     figure, [axes] = _plots(1, "false alarms a frame", len(curves))
-    least = 0.5 / max(run.frames.count for run in decision.runs.values())  # none at all has no place on this scale
+    least = 0.5 / max(run.frames.count for run in decision.runs.values())  # a log scale cannot show zero
     for index, (label, curve) in enumerate(curves):
         rates = np.maximum(curve.false_alarms_per_frame, least)
         axes.step(rates, curve.detection_probability, where="post", linewidth=1.3, label=label, color=f"C{index}")
     _log_axis(axes, (1,))
-    axes.set_ylabel("probability of detection")
+    axes.set_ylabel("share of targets found")
+    caption = "A lower threshold moves an artifact to the right. The left end of each curve means no false alarms."
     _legend(figure, axes)
-    return figure, "Detection against false alarms", "As the threshold falls. Each curve starts at no false alarm."
+    return figure, "Targets found against false alarms", caption
 
 
 def recall_by_size(decision: Decision) -> Drawn:
@@ -161,7 +168,7 @@ def recall_by_size(decision: Decision) -> Drawn:
 
 
 def recall_by_density(decision: Decision) -> Drawn:
-    return _recall(decision, "recall_by_density", "Targets found, by density", "targets in the frame")
+    return _recall(decision, "recall_by_density", "Targets found, by how many are in the frame", "targets in the frame")
 
 
 def over_time(decision: Decision) -> Drawn:
@@ -171,7 +178,7 @@ def over_time(decision: Decision) -> Drawn:
     panels: dict[str, list[tuple[int, list[tuple[float, float]]]]] = {}
     for index, (_, run) in enumerate(runs):
         series = {
-            "p50, ms": [(one.start_s, one.latency_ms.p50) for one in run.windows],
+            "median, ms": [(one.start_s, one.latency_ms.p50) for one in run.windows],
             "worst, ms": [(one.start_s, one.worst_ms) for one in run.windows],
             "°C": [(one.time_s, one.temperature_c) for one in run.readings],
             **{
@@ -221,7 +228,7 @@ def _ranked(decision: Decision) -> list[Option]:
 
 
 def _merged(decision: Decision, read: Callable[[Option], T | None]) -> list[tuple[str, T]]:
-    """Artifacts with the very same figures, as all FP32 ones mostly have, share a line."""
+    """Artifacts with identical results, as FP32 ones usually have, share a line."""
     merged: list[tuple[list[str], T]] = []
     for option in sorted(
         decision.options, key=lambda one: (one is not decision.chosen, not one.measurement.is_reference)
@@ -231,7 +238,7 @@ def _merged(decision: Decision, read: Callable[[Option], T | None]) -> list[tupl
                 merged.append(([], values))
             next(names for names, other in merged if other == values).append(option.name)
     return [
-        (_short(names[0], LONGEST_LEGEND - 12) + f" and {len(names) - 1} more" * (len(names) > 1), values)
+        (_short(names[0], LONGEST_LEGEND - 12) + (f" and {len(names) - 1} more" if names[1:] else ""), values)
         for names, values in merged[:MOST_LINES]
     ]
 
@@ -278,10 +285,10 @@ def _time_axis(axes: Axes, low: float, high: float) -> None:
 def _log_axis(axes: Axes, marks: tuple[int, ...]) -> None:
     axes.set_xscale("log")
     axes.xaxis.set(major_locator=LogLocator(subs=marks), minor_locator=NullLocator())
-    axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: significant(value)))
 
 
 def _short(name: str, longest: int) -> str:
     name = " ".join(printable(name).split())
     name = name if len(name) <= longest else f"{name[: longest // 2 - 2]}…{name[-(longest // 2 + 1) :]}"
-    return " " * name.startswith("_") + name  # a legend hides labels that start with an underscore
+    return f" {name}" if name.startswith("_") else name  # a legend hides labels that start with an underscore

@@ -9,7 +9,7 @@ import numpy as np
 from pconv_edge.artifacts.model_summary import ModelSummary
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import from_base64, to_base64
-from pconv_edge.decisions.recommendation import Decision, model_names
+from pconv_edge.decisions.recommendation import Decision, Option, checkpoint_names
 from pconv_edge.metrics.snapshots import MOST_SNAPSHOTS, Snapshot
 
 MOST_CROPS = 360  # in one report, which keeps it small
@@ -39,35 +39,46 @@ class ModelView:
 
 
 def crops_per_gallery(decisions: Sequence[Decision]) -> int:
-    count = sum(len(galleries(decision, 0)) for decision in decisions)
+    count = sum(len(_pictured(option)) for decision in decisions for option in decision.options)
     return min(max(MOST_CROPS // max(count, 1), 1), MOST_SNAPSHOTS)
 
 
 def galleries(decision: Decision, most: int) -> list[Gallery]:
     found = []
     for option in sorted(decision.options, key=lambda one: one is not decision.chosen):
-        drift, manifest = option.measurement.drift, option.measurement.manifest
-        if not (drift and manifest):
-            continue
-        kept, classes = drift.snapshots, dict(enumerate(manifest.classes))
-        for is_lost, count, snapshots in (
-            (True, len(drift.lost_targets), kept.lost),
-            (False, kept.added_count, kept.added),
-        ):
-            if pictured := [one for one in snapshots if one.png]:
-                crops = [Crop(_stretched(one.png), one, classes.get(one.label, "")) for one in pictured[:most]]
-                found.append(Gallery(option.name, is_lost, count, crops))
+        manifest = option.measurement.manifest
+        classes = dict(enumerate(manifest.classes if manifest else []))
+        for is_lost, count, snapshots in _pictured(option):
+            crops = [Crop(_stretched(one.png), one, classes.get(one.label, "")) for one in snapshots[:most]]
+            found.append(Gallery(option.name, is_lost, count, crops))
     return found
 
 
 def model_views(all_results: Sequence[Results]) -> list[ModelView]:
-    summaries = {run.reference_id: run.model_summary for run in reversed(all_results) if run.model_summary}
-    names = model_names(all_results)
+    """One for each trained model, however many input sizes it was measured at."""
+    summaries: dict[str | None, ModelSummary] = {
+        run.model.model_id: run.model_summary for run in reversed(all_results) if run.model and run.model_summary
+    }
+    names = checkpoint_names(all_results)
     return [ModelView(name, summaries[key], _frames(summaries[key])) for key, name in names.items() if key in summaries]
 
 
+def _pictured(option: Option) -> list[tuple[bool, int, list[Snapshot]]]:
+    """For lost targets and for added false alarms, if they have pictures: which kind, how many, and the pictures."""
+    drift = option.measurement.drift
+    if drift is None:
+        return []
+    kept = drift.snapshots
+    kinds = (True, len(drift.lost_targets), kept.lost), (False, kept.added_count, kept.added)
+    return [
+        (is_lost, count, pictured)
+        for is_lost, count, snapshots in kinds
+        if (pictured := [one for one in snapshots if one.png])
+    ]
+
+
 def _stretched(png: str) -> str:
-    """A dim target is a few gray levels, which no screen shows."""
+    """A dim target is only a few gray levels above its background, which a screen would not show."""
     crop = from_base64(png).astype(np.float32)
     stretched = (crop - crop.min()) * 255 / max(float(np.ptp(crop)), 1)
     return f"data:image/png;base64,{to_base64(stretched.astype(np.uint8))}"

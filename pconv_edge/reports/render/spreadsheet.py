@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pconv_edge.decisions.criteria import CRITERIA
 from pconv_edge.decisions.recommendation import Decision, Option
+from pconv_edge.reports.content.numbers import significant
 from pconv_edge.reports.content.tables import printable
 
 
@@ -21,6 +22,7 @@ def as_csv(decisions: Sequence[Decision]) -> bytes:
 def _row(decision: Decision, option: Option) -> dict[str, object]:
     run, measurement = option.run, option.measurement
     manifest, latency = measurement.manifest, measurement.latency
+    point = option.operating_point(decision.false_alarm_rate)
     return {
         "device": decision.device,
         "run": run.name,
@@ -45,13 +47,20 @@ def _row(decision: Decision, option: Option) -> dict[str, object]:
         "checkpoint_sha256": manifest and manifest.source.sha256,
         "model_sha256": manifest and manifest.files.get(manifest.model_file),
         "pconv_edge": run.pconv_edge,
+        "input_height": manifest and manifest.input.height,
+        "input_width": manifest and manifest.input.width,
+        "conf": point and point.conf,
+        "targets_found_at_conf": point and point.found,
+        "targets": point and point.targets,
+        "false_alarms_per_frame_at_conf": point and point.false_alarms_per_frame,
     }
 
 
 def _as_text(value: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     if isinstance(value, float):
-        return f"{value:.6g}"
+        return significant(value)
     if not isinstance(value, str):
         return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    is_like_a_formula = value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{printable(value)}" if is_like_a_formula else printable(value)
