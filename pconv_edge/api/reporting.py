@@ -55,7 +55,9 @@ class ReportJob:
 
     def write(self, all_results: Sequence[Results], folder: Path) -> Report:
         write_report(all_results, folder, self.budgets, self.false_alarm_rate, self.with_pictures)
-        decisions = decide(all_results, self.budgets)  # with whole paths, unlike those in the files
+        decisions = decide(
+            all_results, self.budgets, self.false_alarm_rate
+        )  # with whole paths, unlike those in the files
         recommended = {one.device: one.chosen.name if one.chosen else None for one in decisions}
         files = folder / "report.html", folder / "report.md", folder / "report.csv"
         return Report(*files, recommended, decisions)

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -21,11 +20,7 @@ def report(
     config: options.Config = None,
 ) -> None:
     """Say what to ship on each device: report.html, .md and .csv."""
-    written = api.report(results, **options.given(context))
-    if false_alarm_rate is not None:
-        decisions = [replace(one, false_alarm_rate=false_alarm_rate) for one in written.decisions]
-        written = replace(written, decisions=decisions)
-    show_report(written)
+    show_report(api.report(results, **options.given(context)))
 
 
 def show_report(written: api.Report) -> None:

@@ -169,8 +169,8 @@ class _Builder:
                 return ExportOutcome(artifact=name, status="failed", reason=str(error))
             check = manifest.verification
             assert check
-            where = f"its source graph in {check.engine}" if manifest.simulation else f"in {check.engine}"
-            self.progress.note(f"{name}: verified {where}, {check.statistic} output error {check.error:.1e}")
+            where = f"by CPU simulation in {check.engine}" if manifest.simulation else f"in {check.engine}"
+            self.progress.note(f"{name}: verified {where} against the trained model")
         _note_precision(manifest, self.progress)
         if command := request.commands.get(spec.precision) if spec.format == "tensorrt" else None:
             self.progress.note(f"  on the board, in this artifact's folder, run: {command}")

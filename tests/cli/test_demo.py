@@ -55,7 +55,7 @@ def test_the_report_opens_with_the_decision_and_shows_the_model(demo):
         assert page.locator(".headline").inner_text().startswith("Ship ")
         assert page.locator(".masks svg").first.locator(".live").count() == 5
         assert (page.locator(".masks svg").count(), page.locator(".heat img").count()) == (4, 5)
-        assert page.locator("pre").text_content() == "pconv-edge demo"
+        assert page.locator("pre").text_content().startswith("pconv-edge run …/demo.pt --out pconv-edge-demo")
 
 
 def test_the_heads_heat_map_is_hottest_on_a_target(demo):
@@ -87,8 +87,8 @@ def test_manifest_records_the_artifact(demo, name):
 def test_verification_tells_fp16_weights_from_fp32(demo_copy, tmp_path):
     folder, reference = demo_copy / "artifacts" / "openvino-fp32", demo_copy / "reference"
     openvino.save_model(openvino.Core().read_model(folder / "model.xml"), tmp_path / "model.xml", compress_to_fp16=True)
-    with pytest.raises(PconvEdgeError, match="not published"):
-        verify(Detector(tmp_path, read_manifest(folder)), read_probes(reference, read_manifest(reference).files))
+    with pytest.raises(PconvEdgeError, match="openvino"):
+        verify(Detector(tmp_path, read_manifest(folder)), read_probes(reference))
 
 
 def test_export_reuses_whole_artifacts_and_remakes_a_damaged_one_identically(demo_copy):

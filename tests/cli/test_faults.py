@@ -10,6 +10,7 @@ import sys
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +62,10 @@ def test_ctrl_c_keeps_finished_work_and_meanwhile_a_second_run_is_refused(spot_a
     out = spot_artifact.parents[1]
     (out / "results.csv").write_text("mine")
     command = [PROGRAM, "bench", out, *BRIEF, "--duration", "1h"]
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as first:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits that it is ignored
+    with psutil.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed_ctrl_c
+    ) as first:
         wait_for(lambda: len(list(out.glob("cells/*.json"))) == 2 and first.children())
         for second in ["bench", out], ["run", DEMO_CHECKPOINT, "--out", out], ["export", DEMO_CHECKPOINT, "--out", out]:
             assert "Another pconv-edge is working" in cli(*second, expect=2).stderr

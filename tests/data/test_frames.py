@@ -89,7 +89,7 @@ def test_a_deep_dataset_is_refused_before_any_work_and_scored_once_scaled(spot_a
         assert [fact for fact in ("found.png", "--scale") if fact not in error] == []
     assert not (tmp_path / "new").exists()
     cli("bench", scaled_artifact(tmp_path / "scaled", "7000:7400"), "--data", spot_dataset, *BRIEF)
-    assert Results.read(tmp_path / "scaled" / "results.json").cells[0].accuracy.detection_probability == 0.5
+    assert Results.read(tmp_path / "scaled" / "results.json").measurements[0].accuracy.detection_probability == 0.5
 
 
 def test_sixteen_bit_video_keeps_its_depth(tmp_path):

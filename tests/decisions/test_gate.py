@@ -62,7 +62,9 @@ def test_one_measurement_equals_itself_and_the_drift_can_be_stated(compare, run,
 
 def test_more_measurements_widen_each_interval(compare, run, measurement):
     def width(count):
-        before, after = ([measurement(f"onnx-{n}", spread=0.03, seed=seed) for n in range(count)] for seed in (0, 1))
+        before, after = (
+            [measurement(f"format{n}-fp32", spread=0.03, seed=seed) for n in range(count)] for seed in (0, 1)
+        )
         ratio = compare(run(*before), run(*after)).checks[0].estimate
         return ratio.high / ratio.low
 
