@@ -14,7 +14,7 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, Generic, TypeVar, cast
@@ -44,8 +44,19 @@ def run_isolated(
     is_timed: bool = False,
     silence_limit_s: float = SILENCE_LIMIT_S,
 ) -> Answer:
-    with start_worker(partial(_answer_once, job), progress, log, is_timed, silence_limit_s) as worker:
+    with start_job(job, progress, log, is_timed, silence_limit_s) as worker:
         return worker.answer()
+
+
+def start_job(
+    job: Job[Answer],
+    progress: Progress,
+    log: Path | None = None,
+    is_timed: bool = False,
+    silence_limit_s: float = SILENCE_LIMIT_S,
+) -> AbstractContextManager["Worker[None, Answer]"]:
+    """A worker with one answer."""
+    return start_worker(partial(_answer_once, job), progress, log, is_timed, silence_limit_s)
 
 
 def _answer_once(job: Job[Answer], progress: Progress) -> Generator[Answer, None, None]:
@@ -98,6 +109,12 @@ class Worker(Generic[Question, Answer]):
 
     def send(self, question: Question) -> None:
         _send_to(self.process, question)
+
+    def stop(self) -> None:
+        """On purpose, so that no log of a failure is written."""
+        self._log = None
+        self.process.kill()
+        self.process.wait()
 
     def answer(self) -> Answer:
         """Any failure becomes a PconvEdgeError. After an unforeseen one, the process's output is kept in the log."""

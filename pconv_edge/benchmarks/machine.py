@@ -1,6 +1,5 @@
 """Facts about the machine that explain its timings."""
 
-import math
 import platform
 from pathlib import Path
 
@@ -8,14 +7,14 @@ import psutil
 from pydantic import BaseModel
 
 from pconv_edge.benchmarks.telemetry import jetson, nvidia
-from pconv_edge.benchmarks.telemetry.probes import read_number, read_text
+from pconv_edge.benchmarks.telemetry.probes import read_text
+from pconv_edge.resources import MEGABYTE
 
 # The instruction sets that decide which kernels the engines pick.
 NOTABLE_FEATURES = {
     *("avx2", "fma", "avx512f", "avx512_vnni", "avx_vnni", "avx512_bf16", "amx_tile"),
     *("asimd", "asimddp", "asimdhp", "i8mm", "bf16", "sve"),
 }
-MEGABYTE = 1e6
 
 
 class Machine(BaseModel):
@@ -65,12 +64,6 @@ def peak_memory_mb(pid: int | str = "self") -> float | None:
     """A process's largest resident size; None off Linux. getrusage would report the parent's if that is larger."""
     peak = _fields(f"/proc/{pid}/status").get("VmHWM")
     return int(peak.split()[0]) * 1024 / MEGABYTE if peak else None
-
-
-def free_memory_mb() -> float:
-    """Within a container's limit, where there is one."""
-    limit = read_number(Path("/sys/fs/cgroup/memory.max")) or math.inf
-    return min(psutil.virtual_memory().available, limit) / MEGABYTE
 
 
 def _fields(path: str) -> dict[str, str]:

@@ -30,7 +30,7 @@ from pconv_edge.benchmarks.timing.samples import ProcessTiming
 from pconv_edge.benchmarks.timing.stopwatch import TIMED_FRAMES, TimedArtifact, patience_for
 from pconv_edge.data.dataset import Dataset
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.detector import default_threads
+from pconv_edge.resources import default_threads
 from pconv_edge.runtimes.engines import SIMULATION, engine_for
 from pconv_edge.runtimes.reference import StoredDetections
 from pconv_edge.storage import hash_own_code, hash_values, write_atomically

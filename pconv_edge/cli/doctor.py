@@ -9,7 +9,7 @@ from pconv_edge.errors import PconvEdgeError
 from pconv_edge.export.formats import CAPTURE_MODULES, FORMATS
 from pconv_edge.progress import Progress
 from pconv_edge.reports import deployment
-from pconv_edge.runtimes.detector import default_threads
+from pconv_edge.resources import default_threads
 from pconv_edge.runtimes.engines import ENGINES
 from pconv_edge.worker import run_isolated
 

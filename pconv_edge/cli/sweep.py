@@ -15,7 +15,7 @@ from pconv_edge.export.formats import CPU_FORMATS
 from pconv_edge.export.sweep.pipeline import KINDS, provide_layers
 from pconv_edge.reports.content.sweep import sweep_table
 from pconv_edge.reports.render.terminal import print_table
-from pconv_edge.runtimes.detector import default_threads
+from pconv_edge.resources import default_threads
 from pconv_edge.storage import check_replaceable, locked
 from pconv_edge.worker import run_isolated
 

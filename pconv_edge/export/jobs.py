@@ -1,5 +1,6 @@
 """What export asks of its workers. Each job imports its code only when it runs, so the caller never loads torch."""
 
+import gc
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,11 @@ from pconv_edge.export.request import ExportRequest
 from pconv_edge.progress import Progress
 
 
+def _collect_garbage_rarely() -> None:
+    """Importing torch and tracing a graph make millions of objects, which Python would go over again and again."""
+    gc.set_threshold(100_000, 20, 100)
+
+
 @dataclass(frozen=True)
 class ReferenceJob:
     request: ExportRequest
@@ -21,6 +27,7 @@ class ReferenceJob:
     folder: Path
 
     def __call__(self, progress: Progress) -> Manifest:
+        _collect_garbage_rarely()
         from pconv_edge.export.building.reference import build_reference
 
         return build_reference(self, progress)
@@ -36,6 +43,7 @@ class ArtifactJob:
     folder: Path
 
     def __call__(self, progress: Progress) -> Manifest:
+        _collect_garbage_rarely()
         from pconv_edge.export.building.artifact import build_artifact
 
         return build_artifact(self, progress)

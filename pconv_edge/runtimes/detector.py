@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from pconv_edge.artifacts.head import HeadKind, LevelOutputs
@@ -19,6 +18,7 @@ from pconv_edge.data.detections import Detections
 from pconv_edge.data.frames import Frame
 from pconv_edge.data.scale import Scale
 from pconv_edge.errors import InputError, PconvEdgeError
+from pconv_edge.resources import default_threads
 from pconv_edge.runtimes.bit_depth import NO_SCALE, DepthCheck
 from pconv_edge.runtimes.box_branch import boxes_at, read_box_branches
 from pconv_edge.runtimes.engines import Engine, Tensors, open_engine
@@ -209,9 +209,3 @@ def _check_scores(levels: list[NDArray[np.float32]], buffers: list[NDArray[Any]]
         raise PconvEdgeError("the artifact's scores hold NaN or infinity")
     if not any(buffer.any() for buffer in buffers) or max(ends) < ZERO_SCORE_LOGIT:
         raise PconvEdgeError("the artifact's scores are all zero")
-
-
-def default_threads() -> int:
-    """One for each physical core, within the cores that this process may use."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(allowed, psutil.cpu_count(logical=False) or allowed)

@@ -19,13 +19,14 @@ from statistics import median
 
 import psutil
 
-from pconv_edge.benchmarks.machine import MEGABYTE, free_memory_mb, peak_memory_mb
+from pconv_edge.benchmarks.machine import peak_memory_mb
 from pconv_edge.benchmarks.telemetry.monitor import during, monitoring
 from pconv_edge.benchmarks.timing.intervals import pair_ratio
 from pconv_edge.benchmarks.timing.samples import FrameTime, ProcessTiming, Samples
 from pconv_edge.benchmarks.timing.stopwatch import Entrant, Turn, TurnResult, serve_turns
 from pconv_edge.errors import InputError, PconvEdgeError
 from pconv_edge.progress import Progress
+from pconv_edge.resources import MEGABYTE, free_memory_mb
 from pconv_edge.worker import Worker, start_worker
 
 FRAMES_PER_TURN = 3
@@ -189,8 +190,7 @@ class _Runner:
         )
 
     def end(self) -> None:
-        self._worker.process.kill()
-        self._worker.process.wait()
+        self._worker.stop()
 
     def _hear(self) -> TurnResult:
         try:

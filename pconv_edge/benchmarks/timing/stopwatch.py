@@ -14,7 +14,8 @@ from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.benchmarks.timing.samples import FrameTime
 from pconv_edge.data.frames import Frame, read_frame
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.detector import Detector, default_threads
+from pconv_edge.resources import default_threads
+from pconv_edge.runtimes.detector import Detector
 from pconv_edge.runtimes.engines import engine_for
 
 TIMED_FRAMES = 16  # held in memory, so that reading files is neither timed nor between timed frames

@@ -27,7 +27,7 @@ from pconv_edge.decisions.gate.comparison import Comparison, GateSettings, Pair,
 from pconv_edge.decisions.gate.judge import judge, risk_for
 from pconv_edge.decisions.speed import are_identical
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.detector import default_threads
+from pconv_edge.resources import default_threads
 from pconv_edge.worker import Job, run_isolated
 
 T = TypeVar("T")

@@ -51,6 +51,11 @@ class Format:
         return (*self.floats, *self.schemes)
 
     @property
+    def converts_slowly(self) -> bool:
+        """TFLite's converter takes over twice as long as ONNX's."""
+        return self._written_as == "tflite"
+
+    @property
     def writer(self) -> str:
         return f"{__name__}.{self._written_as}_format:write"
 
