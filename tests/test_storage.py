@@ -1,7 +1,7 @@
 import pytest
 
-from pconv_edge.errors import InputError
 from pconv_edge.storage import locked, staged
+from tests.data.refusal import refused
 
 
 def contents(folder):
@@ -32,5 +32,5 @@ def test_publishing_again_keeps_the_users_own_files(tmp_path):
 
 
 def test_a_folder_takes_one_run_at_a_time(tmp_path):
-    with locked(tmp_path), pytest.raises(InputError, match="Another pconv-edge"), locked(tmp_path):
+    with locked(tmp_path), refused(tmp_path), locked(tmp_path):
         pass

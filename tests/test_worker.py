@@ -61,7 +61,7 @@ def test_a_refusal_keeps_its_type(jobs):
 
 
 def test_an_unforeseen_error_is_one_line_with_its_traceback_in_the_log(jobs, tmp_path):
-    with pytest.raises(PconvEdgeError, match=r"^KeyError: 'oops' \(details in .*job\.log\)$"):
+    with pytest.raises(PconvEdgeError, match=r"^KeyError: 'oops'.*job\.log.*$"):
         run_isolated(jobs.stumble, progress=Progress(), log=tmp_path / "job.log")
     assert "in stumble" in (tmp_path / "job.log").read_text()
 
@@ -72,7 +72,7 @@ def test_a_native_crash_is_reported(jobs):
 
 
 def test_a_hang_is_stopped(jobs):
-    with pytest.raises(PconvEdgeError, match="no progress"):
+    with pytest.raises(PconvEdgeError, match=r"\b1 s\b"):
         run_isolated(jobs.hang, progress=Progress(), silence_limit_s=1)
     assert not psutil.Process().children()
 

@@ -20,6 +20,7 @@ from pconv_edge.errors import InputError
 from pconv_edge.metrics.changes import Change
 from pconv_edge.progress import Progress
 from pconv_edge.storage import hash_file
+from tests.data.refusal import refused
 from tests.support import write_spot_artifact
 
 
@@ -84,11 +85,11 @@ def test_broken_artifacts_fail_alone(spot_artifact):
     altered, whole, unloadable = results.measurements
     assert (altered.status, whole.status, unloadable.status) == ("failed", "ok", "failed")
     assert "hash" in altered.reason
-    assert "Cannot load" in unloadable.reason
+    assert "pconv-edge doctor" in unloadable.reason
     assert results.failed
 
 
-def test_a_bad_frame_is_the_inputs_fault_not_the_measurements(spot_artifact, spot_dataset):
+def test_a_bad_frame_is_the_inputs_fault_not_the_artifacts(spot_artifact, spot_dataset):
     (spot_dataset.parent / "images" / "val" / "found.png").write_bytes(b"broken")
     with pytest.raises(InputError, match=r"found\.png"):
         measure(spot_artifact, spot_dataset)
@@ -97,10 +98,10 @@ def test_a_bad_frame_is_the_inputs_fault_not_the_measurements(spot_artifact, spo
 @pytest.mark.parametrize(
     ("gain", "offset", "reason"),
     [
-        (math.nan, 0, r"NaN or infinity on .*alarm\.png"),
-        (3e38, -30, r"NaN or infinity on .*alarm\.png"),
-        (0.1, 0, r"all zero on .*missed\.png"),  # the only black frame
-        (0, -200, r"all zero on .*alarm\.png"),
+        (math.nan, 0, r"NaN.*alarm\.png"),
+        (3e38, -30, r"NaN.*alarm\.png"),
+        (0.1, 0, r"zero.*missed\.png"),  # the only black frame
+        (0, -200, r"zero.*alarm\.png"),
     ],
 )
 def test_broken_scores_fail_the_measurement_and_name_the_frame(tmp_path, spot_dataset, gain, offset, reason):
@@ -126,7 +127,7 @@ def test_no_artifact_is_scored_on_calibration_frames(spot_artifact, spot_dataset
 
 def test_calibration_frames_alone_are_refused(spot_artifact, spot_dataset):
     add_int8(spot_artifact, (spot_dataset.parent / "images" / "val").iterdir())
-    with pytest.raises(InputError, match="used to calibrate"):
+    with refused(spot_dataset, "calibrate", "--data"):
         measure(spot_artifact, spot_dataset)
 
 
@@ -134,7 +135,8 @@ def test_marks_for_costing_too_much_and_for_gaining_nothing(spot_artifact):
     add_int8(spot_artifact, loss=0.05)
     flag_precisions(results := measure(spot_artifact, processes=4))
     fp32, int8 = results.measurements
-    assert int8.over_budget == ["loses 5.0% of its mAP50 (1.0% allowed) on the calibration frames"]
+    [miss] = int8.over_budget
+    assert re.search(r"5\.0%.*mAP50.*1\.0%.*calibration", miss)
     assert (fp32.over_budget, fp32.no_faster_than_fp32) == ([], None)
 
     for ratios, flagged in ([0.7, 0.8, 0.75, 0.7], False), ([0.55, 1, 0.6, 0.5], None), ([1, 1.01, 1, 0.99], True):

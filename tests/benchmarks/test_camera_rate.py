@@ -9,6 +9,8 @@ from pconv_edge.benchmarks.timing.camera_rate import run_at_camera_rate
 from pconv_edge.benchmarks.timing.interleaved import WARM_UP_FRAMES
 from pconv_edge.errors import InputError
 from pconv_edge.progress import Progress
+from pconv_edge.reports.content import board_tables
+from tests.cli.output import names, shows_caveat, shows_table
 from tests.support import BRIEF, cli
 
 
@@ -74,10 +76,13 @@ def test_the_command_reports_the_run_and_a_throttled_board(spot_artifact, tmp_pa
     camera_run = results.measurements[0].camera_run
     assert (camera_run.whole.frames, camera_run.telemetry.watts["board"]) == (30, 9)
     assert camera_run.telemetry.joules_per_frame["board"] == pytest.approx(27 / (30 - camera_run.whole.dropped))
-    assert all(text in done.stdout for text in ("At 10 frames a second for 3 s", "Heat and power"))
+    at_camera_rate = board_tables.at_camera_rate(results)
+    assert names(at_camera_rate.title, 10, 3)
+    assert all(shows_table(done.stdout, table) for table in (at_camera_rate, board_tables.heat_and_power(results)))
 
     camera_run.telemetry.throttled = True
     results.write(tmp_path / "hot.json")
     cli("report", tmp_path / "hot.json", "--out", tmp_path)
-    assert "was throttled while timing onnx-fp32" in (tmp_path / "report.html").read_text()
-    assert "Over time" in (tmp_path / "report.html").read_text()
+    page = (tmp_path / "report.html").read_text()
+    assert shows_caveat(page, results, "throttled", "onnx-fp32")
+    assert shows_table(page, board_tables.over_time(results))

@@ -1,6 +1,7 @@
 """The timing loop, with real processes whose frames report scripted times."""
 
 import os
+import signal
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,13 +54,13 @@ def test_load_first_frame_and_lead_in_stay_out_of_the_samples():
     assert worker.send(Turn(2, 1, lead_in_ms=0)) == ([FrameTime(1, 7, 2)], 1, 300)
 
 
-def trial(tmp_path, frames=30, seconds=99, **milliseconds):
+def take_turns(tmp_path, frames=30, seconds=99, **milliseconds):
     entrants = {name: Scripted(ms, tmp_path / "frames") for name, ms in milliseconds.items()}
     return time_interleaved(entrants, Schedule(frames, seconds, warm_up_ms=0, lead_in_ms=0), Progress())
 
 
 def test_a_machine_that_slows_down_does_not_change_the_ratios(tmp_path):
-    timings = trial(tmp_path, a=10, b=11.5, c=10).timings
+    timings = take_turns(tmp_path, a=10, b=11.5, c=10).timings
     assert Latency.of([timings["a"]]).machine_unsteady
     assert [one.relative_time for one in timings.values()] == pytest.approx([1, 1.15, 1], rel=0.02)
     assert len({one.trial for one in timings.values()}) == 1
@@ -67,7 +68,7 @@ def test_a_machine_that_slows_down_does_not_change_the_ratios(tmp_path):
 
 def test_processes_that_do_not_fit_in_memory_are_compared_through_the_anchor(tmp_path, monkeypatch):
     monkeypatch.setattr(interleaved, "MOST_MEMORY_MB", 1)
-    timings = trial(tmp_path, a=20, b=10, c=30, d=40).timings
+    timings = take_turns(tmp_path, a=20, b=10, c=30, d=40).timings
     assert [one.relative_time / timings["b"].relative_time for one in timings.values()] == pytest.approx(
         [2, 1, 3, 4], rel=0.03
     )
@@ -76,9 +77,9 @@ def test_processes_that_do_not_fit_in_memory_are_compared_through_the_anchor(tmp
 
 
 def test_the_time_limit_ends_each_one_but_leaves_a_minimum_and_a_crash_fails_alone(tmp_path):
-    done = trial(tmp_path, frames=40, seconds=5, fast=1, slow=5000, crashing=-1)
+    done = take_turns(tmp_path, frames=40, seconds=5, fast=1, slow=5000, crashing=-1)
     assert [len(one.samples.total_ms) for one in done.timings.values()] == [40, LEAST_FRAMES + 2]
-    assert "died" in str(done.failures["crashing"])
+    assert signal.strsignal(signal.SIGABRT) in str(done.failures["crashing"])
 
 
 def test_power_is_read_while_each_runs_alone(tmp_path, monkeypatch):

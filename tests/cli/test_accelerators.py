@@ -9,6 +9,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.benchmarks.results import Results
+from tests.cli.output import shows_caveat
 from tests.support import BRIEF, FIXTURES, ROOT, cli, needs_fixtures
 
 pytestmark = [needs_fixtures, pytest.mark.slow]
@@ -79,18 +80,11 @@ def test_rknns_simulator_reports_drift(case, tmp_path_factory):
     env = {"XDG_CACHE_HOME": str(tmp_path_factory.getbasetemp() / "cache")}
     cli("setup-rknn", env=env)
     done = cli("run", *arguments, "--target", "rk3588", *BRIEF, env=env)
-    [measurement] = [
-        measurement
-        for measurement in Results.read(folder / "results.json").measurements
-        if measurement.artifact == "rknn-int8"
-    ]
-    assert (measurement.status, measurement.simulated, measurement.engine.name, measurement.latency) == (
-        "skipped",
-        True,
-        "rknn simulator",
-        None,
-    )
+    results = Results.read(folder / "results.json")
+    [measurement] = [one for one in results.measurements if one.artifact == "rknn-int8"]
+    assert (measurement.status, measurement.simulated) == ("skipped", True)
+    assert (measurement.engine.name, measurement.latency) == ("rknn simulator", None)
     assert measurement.drift.output_error.mean > 0
     assert measurement.drift.metric_changes["map50"].loss < 0.1
     assert (folder / "artifacts" / "rknn-int8" / "model.rknn").stat().st_size > 1e6
-    assert "rknn-int8 (sim.) was only simulated" in done.stdout
+    assert shows_caveat(done.stdout, results, measurement.name, measurement.engine.name)

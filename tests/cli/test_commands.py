@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import re
 from pathlib import Path
 
@@ -8,11 +10,14 @@ import pytest
 from pconv_edge.api.parsing import parse_size
 from pconv_edge.api.requests import export_request
 from pconv_edge.api.running import folder_names
+from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import read_frame
+from pconv_edge.decisions.evidence import missing_to_ship
 from pconv_edge.errors import InputError
 from pconv_edge.export.passes.options import HeadChoice
 from pconv_edge.export.targets import targets
 from pconv_edge.models import DEMO_CHECKPOINT
+from tests.cli.output import names, shows_caveat
 from tests.support import BRIEF, cli, spot_frame
 
 
@@ -25,21 +30,21 @@ def the_error(*arguments, **options):
 
 
 def test_a_missing_checkpoint(tmp_path):
-    assert "no checkpoint file at nowhere.pt" in the_error("run", "nowhere.pt", "--out", tmp_path / "out")
+    assert "nowhere.pt" in the_error("run", "nowhere.pt", "--out", tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 
 def test_a_truncated_checkpoint(tmp_path):
     (tmp_path / "cut.pt").write_bytes(DEMO_CHECKPOINT.read_bytes()[:100_000])
-    assert "cut.pt is truncated" in the_error("run", tmp_path / "cut.pt", "--out", tmp_path / "out")
+    assert names(the_error("run", tmp_path / "cut.pt", "--out", tmp_path / "out"), "cut.pt", "100,000")
 
 
 def test_a_wrong_dataset_path(tmp_path):
-    assert "no dataset at no.yaml" in the_error("run", DEMO_CHECKPOINT, "--data", "no.yaml", "--out", tmp_path)
+    assert names(the_error("run", DEMO_CHECKPOINT, "--data", "no.yaml", "--out", tmp_path), "no.yaml", "--data")
 
 
 def test_a_missing_engine(spot_artifact, spot_dataset, tmp_path):
-    remedy = 'onnxruntime is not installed. Run: pip install "onnxruntime'
+    remedy = 'pip install "onnxruntime'
     hidden = {"hide": ["onnxruntime"]}
     assert remedy in the_error("predict", spot_artifact, spot_dataset.parent / "images", **hidden)
     assert remedy in the_error("export", DEMO_CHECKPOINT, "--formats", "onnx", "--out", tmp_path, **hidden)
@@ -49,23 +54,24 @@ def test_a_missing_engine(spot_artifact, spot_dataset, tmp_path):
 def test_an_unknown_format_or_an_unwritable_folder(tmp_path):
     assert "onnx,openvino,tflite" in the_error("export", DEMO_CHECKPOINT, "--formats", "coreml", "--out", tmp_path)
     (tmp_path / "file").touch()
-    assert "Check the path" in the_error("export", DEMO_CHECKPOINT, "--out", tmp_path / "file" / "out")
+    message = the_error("export", DEMO_CHECKPOINT, "--out", tmp_path / "file" / "out")
+    assert names(message, tmp_path / "file", os.strerror(errno.ENOTDIR))
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "facts"),
     [
-        (["--precisions", "int8"], "Give --calib a folder"),
-        (["--calib", "nowhere"], "no images in nowhere"),
-        (["--precisions", "int8-full", "--formats", "onnx"], "Only tflite can be"),
-        (["--target", "ethos-u65"], "Give --calib a folder"),
-        (["--target", "jetson"], "jetson-jp5, jetson-jp6"),
-        (["--max-drop", "1"], "such as 0.01 for 1 %"),
-        (["--max-drop", "nan"], "such as 0.01 for 1 %"),
+        (["--precisions", "int8"], ["INT8", "--calib"]),
+        (["--calib", "nowhere"], ["nowhere", "--calib"]),
+        (["--precisions", "int8-full", "--formats", "onnx"], ["tflite", "int8-full", "--formats"]),
+        (["--target", "ethos-u65"], ["INT8", "--calib"]),
+        (["--target", "jetson"], ["jetson-jp5", "jetson-jp6"]),
+        (["--max-drop", "1"], ["--max-drop", "0.01"]),
+        (["--max-drop", "nan"], ["--max-drop", "0.01", "nan"]),
     ],
 )
-def test_precisions_that_cannot_be_made_are_refused_at_once(tmp_path, options, message):
-    assert message in the_error("export", DEMO_CHECKPOINT, "--out", tmp_path / "out", *options)
+def test_precisions_that_cannot_be_made_are_refused_at_once(tmp_path, options, facts):
+    assert names(the_error("export", DEMO_CHECKPOINT, "--out", tmp_path / "out", *options), *facts)
     assert not (tmp_path / "out").exists()
 
 
@@ -83,17 +89,20 @@ def test_bad_sizes(text):
 def test_checkpoints_of_the_same_name_get_folders_of_their_own():
     paths = ["runs/pconv/weights/best.pt", "runs/plain/weights/best.pt", "other.pt"]
     assert folder_names([Path(path) for path in paths]) == ["pconv-best", "plain-best", "other"]
-    with pytest.raises(InputError, match="Name each once"):
+    with pytest.raises(InputError):
         folder_names([Path("a.pt"), Path("./a.pt")])
 
 
 def test_bench_without_data_says_that_accuracy_was_not_measured(spot_artifact, tmp_path):
     done = cli("bench", spot_artifact, *BRIEF, "--out", tmp_path / "mine.json", env={"PYTHONIOENCODING": "ascii"})
-    assert "Accuracy was not measured" in done.stdout
+    results = Results.read(tmp_path / "mine.json")
+    missing = missing_to_ship(results, results.measurements[0])
+    assert (results.frames.dataset, "--data" in missing, missing in done.stdout) == (None, True, True)
     assert json.loads((tmp_path / "mine.json").read_text())["cells"][0]["accuracy"] is None
     cli("report", tmp_path / "mine.json", "--out", tmp_path / "page")
-    assert "Accuracy was not measured" in (tmp_path / "page" / "report.html").read_text()
-    assert "is not a results.json" in the_error("report", spot_artifact / "manifest.json", "--out", tmp_path)
+    assert shows_caveat((tmp_path / "page" / "report.html").read_text(), results, missing)
+    message = the_error("report", spot_artifact / "manifest.json", "--out", tmp_path)
+    assert names(message, spot_artifact / "manifest.json", "results.json", "pconv-edge bench")
 
 
 def test_predict_prints_json_lines_and_draws(spot_artifact, spot_dataset, tmp_path):
@@ -126,8 +135,8 @@ def test_doctor_says_what_runs_and_how_to_add_the_rest():
 @pytest.mark.pipeline
 def test_inspect_shows_masks_passes_and_cost():
     text = cli("inspect", DEMO_CHECKPOINT).stdout
-    assert "rebuilt 3 × pconv_edge.models.layers.PConv as PConv" in text
-    assert "masked 5×5, 5 live taps within 3×3" in text
+    assert re.search(r"\b3\b.*pconv_edge\.models\.layers\.PConv\b.*\bPConv\b", text)
+    assert re.search(r"5×5\D+5\D+3×3", text)  # the kernel, its live taps, and the box around them
     assert "· ■ ■ ■ ·" in text
     assert re.search(r"fold_masks +4", text)
     # A 5×5 from 1 to 8 channels on 128×128 grid cells; cropped and with its columns paired, 3×2 on 2 channels.

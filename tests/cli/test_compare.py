@@ -12,8 +12,9 @@ import pytest
 from pconv_edge.artifacts.output_folder import ExportRecord
 from pconv_edge.artifacts.precision import Budget
 from pconv_edge.data.frames import find_images, read_frame, write_png
-from pconv_edge.decisions.gate.comparison import Comparison
+from pconv_edge.decisions.evidence import count_targets
 from pconv_edge.storage import hash_file
+from tests.cli.output import compared, failures, names
 from tests.support import BRIEF, ROOT, WORSE, cli, spot_frame, wait_for, write_sky, write_spot_artifact
 
 QUICK = ("--threads", "1", "--time-limit", "1")
@@ -22,35 +23,39 @@ QUICK = ("--threads", "1", "--time-limit", "1")
 @pytest.mark.pipeline
 def test_a_much_slower_artifact_fails_and_a_much_faster_one_passes(tmp_path):
     fast, slow = write_spot_artifact(tmp_path / "fast"), write_spot_artifact(tmp_path / "slow", ballast=400)
-    options = "--only", "latency", "--threads", "1", "--out", tmp_path / "gate"
-    assert "FAIL: 1 failed" in cli("compare", fast, slow, *options, expect=1).stdout
-    [pair] = Comparison.read(tmp_path / "gate" / "compare.json").pairs
+    options = "--only", "latency", "--threads", "1"
+    comparison, _ = compared(tmp_path / "gate", fast, slow, *options, expect=1)
+    assert list(failures(comparison)) == [("slow", "p50_ms")]
+    [pair], [check] = comparison.pairs, comparison.checks
     assert len(pair.process_ratios) == len({one.started for one in pair.candidate.latency.processes}) >= 5
     suite = ElementTree.parse(tmp_path / "gate" / "compare.xml").find("testsuite")
     assert (suite.get("failures"), suite.find("testcase").get("classname")) == ("1", "slow")
-    assert "| p50 latency, ms | FAIL |" in (tmp_path / "gate" / "compare.md").read_text()
-    assert "PASS: 1 passed" in cli("compare", slow, fast, *options).stdout
+    assert f"| {check.title} | FAIL |" in (tmp_path / "gate" / "compare.md").read_text()
+    comparison, _ = compared(tmp_path / "gate", slow, fast, *options)
+    assert [(check.criterion, check.verdict) for check in comparison.checks] == [("p50_ms", "pass")]
 
 
 def test_the_time_limit_ends_it_and_nothing_is_written_into_the_artifacts(spot_artifact, tmp_path):
     twin = write_spot_artifact(tmp_path / "twin", offset=-30.01)
     before = sorted(spot_artifact.parents[1].rglob("*"))
     done = cli("compare", spot_artifact, twin, *QUICK, "--tolerance", "0", expect=3)
-    assert "raise --time-limit" in done.stdout
+    assert "--time-limit" in done.stdout
     assert sorted(spot_artifact.parents[1].rglob("*")) == before
 
 
 def test_identical_files_pass_without_frames_and_others_do_not(spot_artifact, tmp_path):
-    assert "identical" in cli("compare", spot_artifact, shutil.copytree(spot_artifact, tmp_path / "copy")).stdout
+    comparison, text = compared(tmp_path / "gate", spot_artifact, shutil.copytree(spot_artifact, tmp_path / "copy"))
+    [check] = [check for check in comparison.checks if check.criterion == "map50"]
+    assert (check.verdict, check.candidate, check.reason in text) == ("pass", None, True)
     worse = write_spot_artifact(tmp_path / "worse", **WORSE)
     for options in QUICK, ("--only", "accuracy"), ("--only", "accuracy,size"):
-        assert "Give --data" in cli("compare", spot_artifact, worse, *options, expect=3).stdout
+        assert names(cli("compare", spot_artifact, worse, *options, expect=3).stdout, "--data", "--only")
     cli("compare", spot_artifact, worse, "--only", "size")
 
 
-@pytest.mark.parametrize(("source", "counted"), [("data.yaml", "40 labelled targets"), ("images", "32 detections")])
+@pytest.mark.parametrize(("source", "targets"), [("data.yaml", 40), ("images", 32)])
 def test_a_fall_in_accuracy_fails_with_or_without_labels_and_in_a_new_artifact(
-    spot_artifact, tmp_path, source, counted
+    spot_artifact, tmp_path, source, targets
 ):
     baseline, options = (
         spot_artifact.parents[1],
@@ -58,10 +63,14 @@ def test_a_fall_in_accuracy_fails_with_or_without_labels_and_in_a_new_artifact(
     )
     candidate = shutil.copytree(baseline, tmp_path / "candidate")
     twin = write_spot_artifact(candidate / "artifacts" / "onnx-fp16", precision="fp16", offset=-30.01)
-    assert f"40 frames counted, with {counted}" in cli("compare", spot_artifact, twin, *options).stdout
+    comparison, text = compared(tmp_path / "gate", spot_artifact, twin, *options)
+    scored = comparison.pairs[0].baseline
+    assert (scored.scored.frames, count_targets(scored), bool(scored.accuracy)) == (40, targets, source == "data.yaml")
+    assert names(text, 40, targets)
     worse = write_spot_artifact(candidate / "artifacts" / "onnx-int8", precision="int8", **WORSE)
     for sides in (spot_artifact, worse), (baseline, candidate):
-        assert "Fail (onnx-int8): mAP50" in cli("compare", *sides, *options, expect=1).stdout
+        comparison, _ = compared(tmp_path / "gate", *sides, *options, expect=1)
+        assert ("onnx-int8", "map50") in failures(comparison)
     cli("compare", baseline, candidate, "--only", "accuracy,size", expect=3)
 
 
@@ -70,8 +79,10 @@ def test_too_few_frames_or_a_baseline_that_finds_nothing_are_no_pass(spot_artifa
     seen = list(map(hash_file, find_images(tmp_path / "data")))[1:]
     budget = Budget(max_drop=0.01, origin="", frames=seen, labelled=True, lines=[], held=True)
     int8 = write_spot_artifact(tmp_path / "int8", precision="int8", budget=budget)
-    text = cli("compare", spot_artifact, int8, *options, expect=3).stdout
-    assert "1 frame counted, with 1 labelled target; 30 more" in text
+    comparison, text = compared(tmp_path / "gate", spot_artifact, int8, *options, expect=3)
+    scored = comparison.pairs[0].baseline
+    assert (scored.accuracy.frames, count_targets(scored), comparison.left_out) == (1, 1, 30)
+    assert names(text, 1, 30)
     cli("compare", *(write_spot_artifact(tmp_path / str(n), offset=-60.0 - n) for n in (0, 1)), *options, expect=3)
 
 
@@ -100,20 +111,24 @@ def test_output_folders_pair_by_name_and_a_broken_side_is_named(spot_artifact, t
     baseline = spot_artifact.parents[1]
     candidate = shutil.copytree(baseline, tmp_path / "candidate")
     write_spot_artifact(spot_artifact.with_name("onnx-int8"), precision="int8")
-    assert "(onnx-int8): it has vanished" in cli("compare", baseline, candidate, "--only", "size", expect=1).stdout
+    comparison, _ = compared(tmp_path / "gate", baseline, candidate, "--only", "size", expect=1)
+    assert list(failures(comparison)) == [("onnx-int8", None)]
+    assert [pair.name for pair in comparison.pairs if pair.candidate is None] == ["onnx-int8"]
 
     shutil.rmtree(candidate / "artifacts")
     ExportRecord(outcomes=[{"artifact": "onnx-fp32", "status": "failed", "reason": "boom"}]).write(
         candidate / "export.json"
     )
-    assert "(in export, boom)" in cli("compare", baseline, candidate, expect=1).stdout
+    assert names(cli("compare", baseline, candidate, expect=1).stdout, "onnx-fp32", "export", "boom")
 
     crashing = write_spot_artifact(tmp_path / "nan", gain=float("nan"))
-    assert (
-        "it does not run (the artifact's scores hold NaN"
-        in cli("compare", spot_artifact, crashing, *QUICK, expect=1).stdout
-    )
-    assert "the baseline fails" in cli("compare", crashing, spot_artifact, *QUICK, expect=3).stdout
+    comparison, text = compared(tmp_path / "gate", spot_artifact, crashing, *QUICK, expect=1)
+    [pair] = comparison.pairs
+    assert (list(failures(comparison)), pair.candidate.status) == ([("nan", None)], "failed")
+    assert (pair.broken_baseline, "NaN" in text) == (None, True)
+    comparison, text = compared(tmp_path / "gate", crashing, spot_artifact, *QUICK, expect=3)
+    assert "NaN" in comparison.pairs[0].broken_baseline
+    assert names(text, "baseline", "NaN")
 
 
 def test_a_killed_comparison_leaves_no_suspended_process(spot_artifact):
@@ -130,9 +145,11 @@ def test_a_killed_comparison_leaves_no_suspended_process(spot_artifact):
 
 def test_mixed_or_missing_sides_are_bad_input(spot_artifact, spot_results, tmp_path):
     spot_results.write(tmp_path / "results.json")
-    assert "not one of each" in cli("compare", spot_artifact, tmp_path / "results.json", expect=2).stderr
-    assert "nothing at gone" in cli("compare", spot_artifact, "gone", expect=2).stderr
-    assert "no artifacts" in cli("compare", spot_artifact, tmp_path, expect=2).stderr
+    cli("compare", tmp_path / "results.json", tmp_path / "results.json", "--only", "size")
+    cli("compare", spot_artifact, spot_artifact, "--only", "size")
+    cli("compare", spot_artifact, tmp_path / "results.json", "--only", "size", expect=2)
+    assert "gone" in cli("compare", spot_artifact, "gone", expect=2).stderr
+    assert names(cli("compare", spot_artifact, tmp_path, expect=2).stderr, tmp_path, "pconv-edge export")
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")

@@ -1,5 +1,6 @@
 """Runs that go wrong, and folders that are not ours."""
 
+import errno
 import json
 import os
 import random
@@ -25,9 +26,11 @@ from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.benchmarks.timing import stopwatch
 from pconv_edge.data.scenes import write_dataset_yaml, write_scenes
+from pconv_edge.errors import InputError
 from pconv_edge.models import DEMO_CHECKPOINT
 from pconv_edge.progress import Progress
-from pconv_edge.storage import hash_file
+from pconv_edge.storage import hash_file, locked
+from tests.cli.output import names
 from tests.support import BRIEF, cli, wait_for, write_spot_artifact
 
 PROGRAM = Path(sys.executable).with_name("pconv-edge")
@@ -54,7 +57,7 @@ def limited(kind, limit, *arguments):
 def test_a_users_file_in_one_of_our_places_is_left_alone(tmp_path, name):
     (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / name).write_text("mine")
-    assert f"{name} was not written by pconv-edge" in cli("run", DEMO_CHECKPOINT, "--out", tmp_path, expect=2).stderr
+    assert names(cli("run", DEMO_CHECKPOINT, "--out", tmp_path, expect=2).stderr, tmp_path / name, "--out")
     assert contents(tmp_path) == {tmp_path / name: b"mine"}
 
 
@@ -67,8 +70,10 @@ def test_ctrl_c_keeps_finished_work_and_meanwhile_a_second_run_is_refused(spot_a
         command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed_ctrl_c
     ) as first:
         wait_for(lambda: len(list(out.glob("cells/*.json"))) == 2 and first.children())
+        with pytest.raises(InputError) as in_use, locked(out):
+            pass
         for second in ["bench", out], ["run", DEMO_CHECKPOINT, "--out", out], ["export", DEMO_CHECKPOINT, "--out", out]:
-            assert "Another pconv-edge is working" in cli(*second, expect=2).stderr
+            assert str(in_use.value) in cli(*second, expect=2).stderr
         os.killpg(first.pid, signal.SIGINT)
         assert "Traceback" not in first.stderr.read()
         assert first.wait() == 130
@@ -84,7 +89,7 @@ def test_a_full_disk_leaves_the_earlier_results_whole(spot_artifact, spot_datase
     cli("bench", spot_artifact, *BRIEF, "--data", spot_dataset)
     before = contents(spot_artifact)
     done = limited(resource.RLIMIT_FSIZE, 4000, "bench", spot_artifact, *BRIEF, "--data", spot_dataset)
-    assert (done.returncode, "free disk space" in done.stderr) == (2, True)
+    assert (done.returncode, os.strerror(errno.EFBIG) in done.stderr) == (2, True)
     assert contents(spot_artifact) == before
 
 
@@ -103,14 +108,14 @@ def test_an_engine_that_hangs_fails_alone(spot_artifact, tmp_path, monkeypatch):
     monkeypatch.setattr(stopwatch, "SILENCE_LIMIT_S", 8)
     settings = BenchSettings(threads=1, processes=1, samples=12)
     hanging, other = pipeline.bench(OutputFolder(spot_artifact.parents[1]), None, settings, Progress()).measurements
-    assert (hanging.status, "no progress" in hanging.reason, other.status) == ("failed", True, "ok")
+    assert (hanging.status, names(hanging.reason, "8 s"), other.status) == ("failed", True, "ok")
 
 
 def test_files_from_a_newer_version_say_so(spot_artifact, spot_dataset, tmp_path):
     for path in spot_artifact / MANIFEST, tmp_path / "results.json":
         path.write_text(json.dumps({"format_version": 99}))
     for command in ["predict", spot_artifact, spot_dataset.parent / "images"], ["report", tmp_path, "--out", tmp_path]:
-        assert "from a newer pconv-edge. Upgrade" in cli(*command, expect=2).stderr
+        assert names(cli(*command, expect=2).stderr.lower(), ".json", 99, "upgrade")
 
 
 @pytest.mark.parametrize("field", ["ir_version", "opset"])
@@ -121,7 +126,7 @@ def test_an_onnx_file_that_is_too_new_gets_its_remedy(spot_artifact, spot_datase
     files = {"model.onnx": hash_file(spot_artifact / "model.onnx")}
     read_manifest(spot_artifact).model_copy(update={"files": files}).write(spot_artifact / MANIFEST)
     [line] = cli("predict", spot_artifact, spot_dataset.parent / "images", expect=1).stderr.splitlines()
-    assert line.endswith("Run: pip install --upgrade onnxruntime")
+    assert "pip install --upgrade onnxruntime" in line
 
 
 @pytest.mark.skipif(np.__version__.startswith("1."), reason="NumPy 2 is not installed")
@@ -141,7 +146,7 @@ def test_a_checkpoint_past_the_limit_is_refused_under_a_memory_cap(tmp_path):
         archive.filelist[0].file_size = 8 << 30
     for name in "large.pt", "packed.pt":
         done = limited(resource.RLIMIT_AS, 4 << 30, "run", tmp_path / name, "--out", tmp_path / "out")
-        assert (done.returncode, "over the limit of 1024 MiB" in done.stderr) == (2, True)
+        assert (done.returncode, names(done.stderr, name, "1024 MiB")) == (2, True)
 
 
 @pytest.mark.slow
@@ -160,14 +165,8 @@ def test_twenty_kills_at_random_moments_end_as_an_undisturbed_run_does(tmp_path)
         cli(*command[1:])
         assert not list(out.rglob("*.partial"))
         files = {path.relative_to(out): hash_file(path) for path in out.glob("artifacts/*/*")}
-        return (
-            was_running,
-            files,
-            [
-                (measurement.artifact, measurement.accuracy)
-                for measurement in Results.read(out / "results.json").measurements
-            ],
-        )
+        measurements = Results.read(out / "results.json").measurements
+        return was_running, files, [(one.artifact, one.accuracy) for one in measurements]
 
     with ThreadPoolExecutor(2) as pool:
         start = time.monotonic()
@@ -176,7 +175,7 @@ def test_twenty_kills_at_random_moments_end_as_an_undisturbed_run_does(tmp_path)
         assert len(expected[1]) == 3
         kills = tries = 0
         while kills < 20:  # a moment past the end of a quicker run is no kill
-            names = [f"killed-{tries + number}" for number in range(20 - kills)]
-            for was_running, *found in pool.map(outcome, names, [moments.uniform(0, took_s) for _ in names]):
+            folders = [f"killed-{tries + number}" for number in range(20 - kills)]
+            for was_running, *found in pool.map(outcome, folders, [moments.uniform(0, took_s) for _ in folders]):
                 assert found == expected
                 kills, tries = kills + was_running, tries + 1

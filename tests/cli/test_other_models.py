@@ -11,12 +11,15 @@ from torch import nn
 from ultralytics import YOLO
 
 from pconv_edge import Detector
+from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import find_images, read_frame, write_png
 from pconv_edge.data.scenes import generate_scene, write_dataset_yaml, write_scenes
 from pconv_edge.models import DEMO_CHECKPOINT
 from pconv_edge.models.layers import APC2f, pinwheel_mask
+from pconv_edge.models.recognise import AUTHORS
 from tests.checkpoints import enliven, narrow_model, put_first, save, with_names
+from tests.cli.output import names
 from tests.models import authors
 from tests.support import BRIEF, FORMATS, assert_same_detections, cli, detections
 
@@ -49,12 +52,14 @@ def test_baselines_without_pconv_run_together_and_a_bad_checkpoint_fails_alone(t
     out = tmp_path / "out"
     options = "--out", out, "--formats", "onnx", "--imgsz", "50x90", *BRIEF
     done = cli("run", tmp_path / "empty.pt", *checkpoints.values(), *options, expect=2)
-    assert "no PConv" in done.stderr
-    assert "rounded up" in done.stderr
+    assert names(done.stderr, "empty.pt")
+    assert "--imgsz" in done.stderr  # it was rounded up
 
     frame = np.random.default_rng(0).integers(0, 256, (57, 96, 3), np.uint8)
     for name, checkpoint in checkpoints.items():
-        assert not Results.read(out / name / "results.json").failed
+        results = Results.read(out / name / "results.json")
+        assert (results.failed, results.model.source.rebuilt) == (False, [])
+        assert results.model.source.describe_rebuilt()[0] in done.stderr
         assert f"| {name} | 64×96 | – |" in (out / "report.md").read_text()
         assert_matches_ultralytics(out / name / "artifacts" / "onnx-fp32", checkpoint, frame, 0.4, imgsz=(64, 96))
 
@@ -88,7 +93,9 @@ def test_group_norm_ap_blocks_and_the_authors_code_reach_every_format(tmp_path):
     checkpoint = with_names(save(model, tmp_path / "best.pt"), {"tests.models.authors": "__main__"})
     code = Path(shutil.copy(authors.__file__, tmp_path / "layers.py"))
     export = "export", checkpoint, "--code", code, "--out", tmp_path / "out"
-    assert "SecretivePinwheel as its author's class" in cli(*export).stderr
+    assert names(cli(*export).stderr, "SecretivePinwheel", AUTHORS)
+    artifact = tmp_path / "out" / "artifacts" / "onnx-fp32"
+    first_key = read_manifest(artifact).key
 
     frame = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
     expected = model(torch.from_numpy(frame[None, ..., ::-1] / 255).float().permute(0, 3, 1, 2))[1]["scores"][0, :, :64]
@@ -97,7 +104,8 @@ def test_group_norm_ap_blocks_and_the_authors_code_reach_every_format(tmp_path):
         np.testing.assert_allclose(scores.reshape(64, -1).T, expected.detach(), atol=1e-4)
 
     code.write_text(code.read_text().replace("0.25", "0.5"))
-    assert "up to date" not in cli(*export, "--formats", "onnx").stderr
+    cli(*export, "--formats", "onnx")
+    assert read_manifest(artifact).key != first_key
 
 
 @pytest.mark.slow

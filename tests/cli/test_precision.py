@@ -11,7 +11,9 @@ from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import write_png
 from pconv_edge.data.scenes import generate_scene, write_dataset_yaml, write_scenes
 from pconv_edge.models import DEMO_CHECKPOINT
+from pconv_edge.reports.content import drift_tables
 from pconv_edge.storage import hash_file
+from tests.cli.output import shows_caveat, shows_table
 from tests.graphs import integer_share_in_file
 from tests.support import BRIEF, FORMATS, cli
 
@@ -55,10 +57,12 @@ def test_only_training_frames_calibrate_and_the_report_explains_the_drift(run):
     done, folder = run
     training = {hash_file(image) for image in (folder / "scenes" / "images" / "train").iterdir()}
     assert set(measurements(folder)["onnx-int8"].manifest.budget.frames) == training
-    assert Results.read(folder / "results.json").frames.count == 100
-    assert "Share of the reference's accuracy" in done.stdout
+    results = Results.read(folder / "results.json")
+    assert results.frames.count == 100
+    assert shows_table(done.stdout, drift_tables.accuracy_kept(results))
     page = (folder / "report.html").read_text()
-    assert all(title in page for title in ("Where drift comes from", "Drift by layer", "Change in the other metrics"))
+    for table in drift_tables.drift_sources, drift_tables.worst_layers, drift_tables.metric_changes:
+        assert shows_table(page, table(results))
 
 
 def test_x86_without_vnni_cannot_saturate(run, tmp_path):
@@ -82,7 +86,7 @@ def test_x86_without_vnni_cannot_saturate(run, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_budget_that_cannot_hold_raises_layers_and_is_marked(demo_copy):
+def test_a_budget_that_cannot_hold_keeps_layers_in_float_and_is_marked(demo_copy):
     options = "--formats", "onnx", "--precisions", "int8", "--max-drop", "0", "--head", "dense"
     done = cli("run", DEMO_CHECKPOINT, "--data", demo_copy / "scenes" / "images", "--out", demo_copy, *options, *BRIEF)
     results, measurement = Results.read(demo_copy / "results.json"), measurements(demo_copy)["onnx-int8"]
@@ -91,8 +95,9 @@ def test_a_budget_that_cannot_hold_raises_layers_and_is_marked(demo_copy):
     assert 0.8 < search.integer_share < search.integer_share_without_fallback
     assert integer_share_in_file(demo_copy / "artifacts" / "onnx-int8") == pytest.approx(search.integer_share, abs=0.02)
     assert (results.frames.left_out, results.frames.count) == (len(budget.frames), 100 - len(budget.frames))
-    assert "will not be scored" in done.stderr
-    assert "onnx-int8 is over its accuracy budget" in done.stdout
+    assert budget.origin in done.stderr
+    assert measurement.over_budget
+    assert shows_caveat(done.stdout, results, "onnx-int8", *measurement.over_budget)
 
 
 @pytest.mark.parametrize("name", ["onnx", *(pytest.param(name, marks=pytest.mark.slow) for name in FORMATS[1:])])
@@ -103,7 +108,8 @@ def test_fp16_halves_the_file_and_says_what_really_ran(demo_copy, name):
     half, full = measurements(artifact)[artifact.name], measurements(demo_copy)[f"{name}-fp32"]
     assert half.model_bytes < 0.7 * full.model_bytes
     assert half.accuracy.map50 == pytest.approx(full.accuracy.map50, abs=0.01)
-    assert ("was computed in fp32" in done.stdout) == (half.engine.precision == "fp32")
+    warned = shows_caveat(done.stdout, Results.read(artifact / "results.json"), half.name, " fp32")
+    assert warned == (half.engine.precision == "fp32")
     assert 1e-5 < read_manifest(artifact).drift_sources.precision < 0.02
 
 

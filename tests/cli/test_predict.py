@@ -3,6 +3,7 @@ import json
 import cv2
 from PIL import Image
 
+from tests.cli.output import names
 from tests.support import cli, spot_frame
 
 
@@ -32,4 +33,5 @@ def test_a_cut_video_gives_its_frames_and_then_fails(spot_artifact, tmp_path):
     video.release()
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     done = cli("predict", spot_artifact, path, expect=2)
-    assert f"cut short or damaged: only {len(lines_of(done))} of its frames" in done.stderr
+    assert 0 < len(lines_of(done)) < 100
+    assert names(done.stderr, path, len(lines_of(done)))

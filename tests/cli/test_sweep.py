@@ -4,6 +4,7 @@ import pytest
 
 from pconv_edge.benchmarks.timing.layer_sweep import SweepResults
 from pconv_edge.export.sweep.layers import RATIOS, distinct_masks
+from tests.cli.output import names
 from tests.support import cli
 
 
@@ -19,10 +20,11 @@ def test_a_sweep_built_with_torch_can_be_timed_without(tmp_path):
     options = "--layers", "two-3x3", "--size", "12x16", "--out", tmp_path
     done = cli("sweep", *options, hide=["openvino"])
     assert re.search(r"two-3x3 merged +5 in 3×3 .* [\d.]+ +[\d.]+\n", done.stdout)
-    assert "openvino was not measured" in done.stdout
+    reason = SweepResults.read(tmp_path / "sweep.json").not_measured["openvino"]
+    assert names(done.stdout, "openvino", reason)
 
     board = ["torch", "onnx", "litert_torch", "openvino"]
     cli("sweep", *options, "--formats", "tflite", hide=board)
     [sweep] = SweepResults.read(tmp_path / "sweep.json").formats.values()
     assert [timing.layer.kind for timing in sweep.timings] == ["plain Conv", *["two-3x3 apart"] * 2, "two-3x3 merged"]
-    assert "copy" in cli("sweep", *options, "--stride", "2", hide=board, expect=2).stderr
+    assert names(cli("sweep", *options, "--stride", "2", hide=board, expect=2).stderr, "`export`", tmp_path)

@@ -1,5 +1,7 @@
 """The gate's verdicts on results files with chosen figures."""
 
+import re
+
 import pytest
 
 from pconv_edge.benchmarks.results import Measurement, Results
@@ -72,28 +74,25 @@ def test_more_measurements_widen_each_interval(compare, run, measurement):
 
 
 @pytest.mark.parametrize(
-    ("change", "reason"),
+    ("change", "cause", "values"),
     [
-        (lambda one: setattr(one.machine, "cpu", "Other"), "another CPU"),
-        (lambda one: setattr(one.settings, "threads", 4), "another thread count: 1 before, 4 now"),
-        (
-            lambda one: setattr(one.measurements[0].manifest.input, "width", 96),
-            "another input size: 64×64 before, 64×96",
-        ),
-        (lambda one: setattr(one.measurements[0].latency.telemetry, "throttled", True), "throttled"),
-        (lambda one: setattr(one.measurements[0].latency.telemetry, "under_voltage", True), "voltage"),
-        (lambda one: setattr(one.machine, "emulated", True), "emulated"),
-        (lambda one: setattr(one.frames, "sha256", "f" * 64), "another set of frames"),
+        (lambda one: setattr(one.machine, "cpu", "Other"), "CPU", "Other"),
+        (lambda one: setattr(one.settings, "threads", 4), "thread", r"\b1\b.*\b4\b"),
+        (lambda one: setattr(one.measurements[0].manifest.input, "width", 96), "size", "64×64.*64×96"),
+        (lambda one: setattr(one.measurements[0].latency.telemetry, "throttled", True), "throttled", "candidate"),
+        (lambda one: setattr(one.measurements[0].latency.telemetry, "under_voltage", True), "voltage", "candidate"),
+        (lambda one: setattr(one.machine, "emulated", True), "emulated", "candidate"),
+        (lambda one: setattr(one.frames, "sha256", "f" * 64), "frames", "ffffffff"),
     ],
 )
 @pytest.mark.parametrize("ms", [3, 30])
-def test_timings_under_other_conditions_are_inconclusive(compare, run, measurement, change, reason, ms):
+def test_timings_under_other_conditions_are_inconclusive(compare, run, measurement, change, cause, values, ms):
     after = run(measurement(ms=ms))
     change(after)
     for comparison in compare(run(measurement()), after), compare(after, run(measurement())):
         assert comparison.verdict == "inconclusive"
-        assert reason.split(":")[0] in having(comparison, "inconclusive")["p50_ms"].reason
-    assert reason in having(compare(run(measurement()), after), "inconclusive")["p50_ms"].reason
+        assert cause in having(comparison, "inconclusive")["p50_ms"].reason
+    assert re.search(values, having(compare(run(measurement()), after), "inconclusive")["p50_ms"].reason)
 
 
 def test_another_cpu_does_not_excuse_lost_accuracy(compare, run, measurement):
@@ -160,7 +159,8 @@ def test_a_latency_budget_has_an_interval_too(compare, run, measurement, ms, ver
 
 def test_too_few_samples_for_a_p99_do_not_excuse_a_slow_artifact(compare, run, measurement):
     slow = run(measurement(ms=100, samples=20))
-    assert "at least" in having(compare(slow, slow, budgets={"p99_ms": 33}), "fail")["p99_ms"].reason
+    check = having(compare(slow, slow, budgets={"p99_ms": 33}), "fail")["p99_ms"]
+    assert (check.candidate, check.budget, "33" in check.reason) == (None, 33, True)
 
 
 def test_a_named_default_device_is_the_same_measurement(compare, run, measurement):

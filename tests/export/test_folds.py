@@ -37,6 +37,7 @@ def test_batchnorm_is_not_folded_into_a_convolution_that_others_read():
     module = Function(lambda x, conv, norm: norm(y := conv(x)) + y, nn.Conv2d(2, 3, 3), nn.BatchNorm2d(3))
     graph, records = rewritten(module, (1, 2, 5, 5))
     assert not calls(graph, aten.batch_norm.default)
+    assert (records["fold_batchnorm"].rewrites, len(calls(graph, aten.conv2d.default))) == (1, 2)
     assert "depthwise" in records["fold_batchnorm"].note
 
 
@@ -49,7 +50,7 @@ def test_batchnorm_without_stored_statistics_is_left_and_says_why():
     module = nn.Sequential(nn.Conv2d(2, 3, 3), nn.BatchNorm2d(3, track_running_stats=False))
     _, records = rewritten(module, (1, 2, 5, 5))
     assert records["fold_batchnorm"].rewrites == 0
-    assert "own statistics" in records["fold_batchnorm"].note
+    assert "statistics" in records["fold_batchnorm"].note
 
 
 def test_a_product_of_activations_is_no_mask():

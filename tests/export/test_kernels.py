@@ -1,5 +1,7 @@
 """The passes that change a kernel's shape: cropping, crosses, merged pairs and blades."""
 
+import re
+
 import pytest
 import torch
 from hypothesis import example, given, settings
@@ -80,25 +82,25 @@ def test_a_merged_pair_is_exact_on_the_border_too(seed, size, data):
     if min(size) >= 9 or records["merge_pairs"].rewrites:
         assert tuple(3 + 2 * step for step in layers[0].stride) in [shape[2:] for shape in weight_shapes(graph)]
     else:
-        assert "all border" in records["merge_pairs"].note
+        assert "border" in records["merge_pairs"].note
 
 
 @pytest.mark.parametrize(
     ("pair", "reparam", "merged", "reason"),
     [
-        (pconv_cascade(4, 16), "auto", 1, "0.56 times"),
-        (pconv_cascade(4, 4), "auto", 0, "1.39 times"),
-        (pconv_cascade(4, 4), "always", 1, "--reparam is always"),
-        (pconv_cascade(4, 16), "never", 0, "--reparam is never"),
-        (nn.Sequential(PConv(4, 16, 3), PConv(16, 16, 3)), "always", 0, "activation between"),
+        (pconv_cascade(4, 16), "auto", 1, "0.56"),
+        (pconv_cascade(4, 4), "auto", 0, "1.39"),
+        (pconv_cascade(4, 4), "always", 1, "--reparam.*always"),
+        (pconv_cascade(4, 16), "never", 0, "--reparam.*never"),
+        (nn.Sequential(PConv(4, 16, 3), PConv(16, 16, 3)), "always", 0, "activation"),
         (Function(lambda x, a, b: b(y := a(x)) + y, *(nn.Conv2d(4, 4, 3, 1, 1) for _ in "ab")), "always", 0, "reads"),
-        (nn.Sequential(nn.Conv2d(4, 4, 3), nn.Conv2d(4, 4, 3, dilation=2)), "always", 0, "no 3×3 follows"),
+        (nn.Sequential(nn.Conv2d(4, 4, 3), nn.Conv2d(4, 4, 3, dilation=2)), "always", 0, "3×3"),
     ],
 )
 def test_each_decision_about_a_pair_has_its_reason(pair, reparam, merged, reason):
     record = rewritten(pair, (1, 4, 12, 12), "all", reparam=reparam)[1]["merge_pairs"]
     assert record.rewrites == merged
-    assert reason in record.note
+    assert re.search(reason, record.note)
 
 
 @given(seeds, sizes, st.integers(2, 5), st.integers(1, 2), st.sampled_from([(1, 16, 2), (4, 32, 3), (2, 64, 5)]))

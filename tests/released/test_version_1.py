@@ -66,5 +66,5 @@ def test_the_folder_is_measured_and_compared_again(released):
 def test_an_edited_stride_is_caught_without_a_checksum(released):
     folder = released / "out" / "artifacts" / "onnx-fp32"
     (folder / "manifest.json").write_text((folder / "manifest.json").read_text().replace('"stride": 8', '"stride": 16'))
-    with pytest.raises(PconvEdgeError, match="stride of 16"):
+    with pytest.raises(PconvEdgeError, match=r"stride\D+16\b"):
         Detector.load(folder)(cv2.imread(str(released / "data/images/test/scene-0000.png")))

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from pconv_edge.benchmarks.results import Results
+from tests.cli.output import names
 from tests.support import FORMATS, cli
 
 QEMU = shutil.which("qemu-aarch64-static")
@@ -53,23 +54,17 @@ def test_a_bundle_runs_all_three_engines_on_arm_with_the_references_detections(d
     with tarfile.open(demo_copy / "bundle-raspberry-pi.tar") as archive:
         archive.extractall(tmp_path / "the board", filter="data")
     [script] = tmp_path.glob("the board/pconv-edge-*/run.sh")
-    assert "is for Python 3.11 on aarch64" in subprocess.run([script], capture_output=True, text=True).stderr
+    elsewhere = subprocess.run([script], capture_output=True, text=True)
+    assert (elsewhere.returncode, names(elsewhere.stderr, "3.11", "aarch64", "--target")) == (2, True)
 
     environment = {"PATH": os.environ["PATH"], "PYTHON": str(arm_python(tmp_path / "debian")), "HOME": str(tmp_path)}
     command = [script, "--processes", "1", "--samples", "11", "--threads", "1"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     results = Results.read(script.with_name("results.json"))
-    assert (results.machine.architecture, results.machine.emulated, "EMULATED" in done.stdout) == (
-        "aarch64",
-        True,
-        True,
-    )
-    drifts = {
-        measurement.artifact: measurement.drift.detections
-        for measurement in results.measurements
-        if measurement.status == "ok"
-    }
+    assert (results.machine.architecture, results.machine.emulated) == ("aarch64", True)
+    assert "EMULATED" in done.stdout
+    drifts = {one.artifact: one.drift.detections for one in results.measurements if one.status == "ok"}
     assert list(drifts) == [f"{name}-fp32" for name in FORMATS]
     for drift in drifts.values():
         assert (drift.lost, drift.gained) == (0, 0)

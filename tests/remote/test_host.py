@@ -16,7 +16,9 @@ import pytest
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.data.frames import write_png
+from pconv_edge.decisions.gate.comparison import Comparison
 from pconv_edge.remote.payload import dataset_files
+from tests.cli.output import failures, names
 from tests.support import BRIEF, cli, spot_frame, wait_for, write_sky, write_spot_artifact, write_spot_dataset
 
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -62,6 +64,11 @@ class Board:
         return [one for one in psutil.process_iter(["cwd"]) if str(one.info["cwd"]).startswith(str(self.own))]
 
 
+def files_sent(done):
+    """From the board's line with two counts: the files that it lacked, and all of them."""
+    return int(re.search(r"^board: [^\d\n]*(\d+)[^\d\n.]+\d+[^\d\n]*$", done.stderr, re.MULTILINE)[1])
+
+
 @pytest.fixture(scope="module")
 def board(tmp_path_factory):
     board = Board(tmp_path_factory.mktemp("board"))
@@ -89,11 +96,11 @@ def test_a_first_run_installs_and_later_ones_send_only_what_changed(board, out, 
     assert "board: timing" in first.stderr
     assert not list(board.own.glob("venv/lib/*/site-packages/torch*")) + list(board.own.rglob("private.txt"))
 
-    assert "sending 0 of" in cli(*board.arguments(out, "--data", data), env=board.env).stderr
+    assert files_sent(cli(*board.arguments(out, "--data", data), env=board.env)) == 0
     assert Results.read(out / "results-board.json").measurements[0].reused
     write_png(data.parent / "images" / "val" / "missed.png", spot_frame((1, 1)))
     shutil.move(out / "artifacts" / "onnx-fp32", out / "artifacts" / "renamed")
-    assert "sending 3 of" in cli(*board.arguments(out, "--data", data), env=board.env).stderr
+    assert files_sent(cli(*board.arguments(out, "--data", data), env=board.env)) == 3
     [measurement] = Results.read(out / "results-board.json").measurements
     assert (measurement.artifact, measurement.accuracy.detection_probability) == ("renamed", 1)
     wait_for(lambda: not board.processes())
@@ -110,7 +117,7 @@ def test_a_cut_link_leaves_no_process_and_loses_no_finished_work(board, out):
     with psutil.Popen(command, env=os.environ | board.env, stderr=subprocess.PIPE, text=True) as client:
         wait_for(lambda: len(finished()) == 2 and len(board.processes()) >= 3)  # scored and timed; an hour to go
         client.children()[0].kill()
-        assert "carries on" in client.stderr.read()
+        assert names(client.stderr.read(), "Error", "board:")
         assert client.wait() == 1
     wait_for(lambda: not board.processes())
     assert not (out / "results-board.json").exists()
@@ -134,10 +141,14 @@ def test_two_artifacts_are_compared_on_the_board(board, out, tmp_path):
     data = write_sky(tmp_path / "sky")
     slow = write_spot_artifact(tmp_path / "other" / "onnx-fp32", ballast=400)
     options = "--host", "board", "--host-folder", board.own, "--data", data, "--threads", "1"
-    done = cli("compare", out / "artifacts" / "onnx-fp32", slow, *options, env=board.env, expect=1)
-    assert "board: onnx-fp32: timing" in done.stderr
-    assert "Fail (onnx-fp32): p50 latency" in done.stdout
-    assert re.search(r"Pd +pass +0.800 +0.800", done.stdout)
+    done = cli(
+        "compare", out / "artifacts" / "onnx-fp32", slow, *options, "--out", tmp_path / "gate", env=board.env, expect=1
+    )
+    assert "board: onnx-fp32:" in done.stderr  # the board's progress is passed on
+    comparison = Comparison.read(tmp_path / "gate" / "compare.json")
+    assert ("onnx-fp32", "p50_ms") in failures(comparison)
+    [found] = [check for check in comparison.checks if check.criterion == "detection_probability"]
+    assert (found.verdict, found.baseline, found.candidate) == ("pass", 0.8, 0.8)
     wait_for(lambda: not board.processes())
 
 
@@ -146,7 +157,7 @@ def test_a_folder_with_other_files_is_left_alone(board, out, tmp_path):
     (tmp_path / "mine" / "runner").mkdir(parents=True)
     (tmp_path / "mine" / "runner" / "notes.txt").touch()
     done = cli("bench", out, "--host", "board", "--host-folder", tmp_path / "mine", env=board.env, expect=2)
-    assert "holds other files" in done.stderr
+    assert names(done.stderr, tmp_path / "mine", "--host-folder")
     assert [path.name for path in (tmp_path / "mine").rglob("*.*")] == ["notes.txt"]
 
 

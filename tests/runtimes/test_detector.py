@@ -12,7 +12,7 @@ from pconv_edge import Detector, PconvEdgeError
 from pconv_edge.artifacts.head import Head, Level, OutputScale
 from pconv_edge.artifacts.manifest import InputSpec
 from pconv_edge.data.scale import Scale
-from pconv_edge.errors import InputError
+from pconv_edge.errors import InputError, NewerFormatError
 from tests.support import spot_frame, write_spot_artifact
 
 
@@ -41,7 +41,7 @@ def test_calls_do_not_disturb_each_other(spot_artifact):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (None, "NumPy array"),
+        (None, "NoneType"),
         (np.zeros((8, 8), np.uint16), "uint8"),
         (np.zeros((8, 8), np.float32), "uint8"),
         (np.zeros((3, 8, 8), np.uint8), "BGR"),
@@ -107,7 +107,7 @@ def test_frames_that_fit_the_scale_in_use_are_taken(tmp_path, exported, loaded, 
 
 
 def test_without_a_scale_deep_frames_are_refused(tmp_path):
-    with pytest.raises(InputError, match="only uint8"):
+    with pytest.raises(InputError, match=r"uint16.*uint8"):
         Detector.load(scaled(tmp_path), scale="none")(COUNTS)
 
 
@@ -118,9 +118,9 @@ def head(stride=8, box_bins=1):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"output": head(stride=9)}, "stride of 9"),
-        ({"output": head(box_bins=16)}, "`box_bins` of 16"),
-        ({"classes": ["a", "b"]}, "2 classes"),
+        ({"output": head(stride=9)}, r"stride\D+9\b"),
+        ({"output": head(box_bins=16)}, r"box_bins\D+16\b"),
+        ({"classes": ["a", "b"]}, r"\b2\b.*\b1\b"),
     ],
 )
 def test_a_manifest_that_does_not_fit_its_model_is_refused(tmp_path, fields, message):
@@ -133,13 +133,13 @@ def test_a_manifest_that_does_not_fit_its_model_is_refused(tmp_path, fields, mes
 def test_an_altered_model_is_caught_by_its_hash(spot_artifact):
     with (spot_artifact / "model.onnx").open("ab") as file:
         file.write(b"\0")
-    with pytest.raises(PconvEdgeError, match="altered"):
+    with pytest.raises(PconvEdgeError, match=r"model\.onnx.*hash"):
         Detector.load(spot_artifact)
 
 
 def test_a_newer_manifest_says_so(spot_artifact):
     (spot_artifact / "manifest.json").write_text(json.dumps({"format_version": 99}))
-    with pytest.raises(PconvEdgeError, match="newer pconv-edge"):
+    with pytest.raises(NewerFormatError, match=r"manifest\.json.*\b99\b"):
         Detector.load(spot_artifact)
 
 
@@ -168,7 +168,7 @@ def test_integer_outputs_are_scaled_and_an_unwritten_buffer_is_no_empty_frame(sp
     detector.manifest.output.integers = {"scores": OutputScale(scale=0.05, zero_point=42)}
     outputs = {"scores": np.zeros((1, 8, 8, 1), np.int8), "boxes": np.ones((1, 8, 8, 4), np.float32)}
     placement = detector.preprocess(spot_frame())
-    with pytest.raises(PconvEdgeError, match="all zero"):
+    with pytest.raises(PconvEdgeError, match="zero"):
         detector.postprocess(outputs, placement)
     outputs["scores"][0, 3, 3] = 42
     assert detector.postprocess(outputs, placement).scores.tolist() == [0.5]
@@ -179,7 +179,7 @@ def test_a_with_block_frees_the_engine(spot_artifact):
         engine = weakref.ref(detector.engine)
         found = detector(spot_frame((1, 1)))
     assert (engine(), len(found)) == (None, 1)
-    with pytest.raises(PconvEdgeError, match="closed"):
+    with pytest.raises(InputError, match="`with`"):
         detector(spot_frame())
 
 

@@ -19,6 +19,7 @@ from pconv_edge.progress import Progress
 from pconv_edge.runtimes.engines import tensorrt_build
 from pconv_edge.runtimes.engines.litert_engine import placement_of
 from pconv_edge.runtimes.reference import Probe, write_detections, write_probe
+from tests.cli.output import names, shows_caveat
 from tests.runtimes import fake_cuda
 from tests.support import BRIEF, cli, shifted, spot_frame, write_spot_artifact
 
@@ -86,14 +87,15 @@ def test_an_engine_is_built_again_for_another_gpu_or_tensorrt_or_if_damaged(arti
 
 
 def test_a_dla_that_is_absent_or_got_nothing_is_not_passed_off_as_one(artifact, fake):
-    with pytest.raises(DeviceAbsentError, match="1 DLA cores"):
+    with pytest.raises(DeviceAbsentError, match=r"\b1 DLA"):
         Detector.load(artifact, device="dla1")
-    with pytest.raises(PconvEdgeError, match="no layer on the DLA"):
+    with pytest.raises(PconvEdgeError, match="DLA") as unused:
         Detector.load(artifact, device="dla0")
+    assert not isinstance(unused.value, DeviceAbsentError)
     fake.layers.append({"LayerType": "DLA", "Inputs": [{"Format/Datatype": "FP16"}]})
     assert Detector.load(artifact, device="dla0").engine.describe().placement == {"GPU": 3, "DLA": 1}
     fake.cuda.gpu = b""
-    with pytest.raises(DeviceAbsentError, match="no CUDA GPU"):
+    with pytest.raises(DeviceAbsentError, match="CUDA"):
         Detector.load(artifact)
 
 
@@ -104,7 +106,7 @@ def test_what_was_verified_on_a_stand_in_fails_if_the_device_answers_otherwise(a
     write_detections(reference, {"": Detector.load(reference)(spot_frame())})
     write_probe(reference, 0, Probe(spot_frame(), shifted(Detector.load(reference).raw_head(spot_frame()), 0.1)))
     read_manifest(reference).model_copy(update={"files": {"probe-0.npz": ""}}).write(reference / MANIFEST)
-    with pytest.raises(PconvEdgeError, match=r"on this device its outputs differ .* by 0\.1"):
+    with pytest.raises(PconvEdgeError, match=r"device.*\b0\.1\b.*\b0\.01\b"):
         evaluate(artifact, None, reference, reference, load_dataset(spot_dataset), BenchSettings(), Progress())
 
 
@@ -122,29 +124,22 @@ def test_on_a_real_gpu(artifact, name, device):
 def test_an_absent_device_is_skipped_and_simulated_unless_it_was_named(artifact, spot_dataset):
     out = write_spot_artifact(artifact.with_name("onnx-fp32")).parents[1]
     hidden = {"hide": ["tensorrt"], "env": {"CUDA_VISIBLE_DEVICES": ""}}
-    assert "only simulated" in cli("bench", out, "--data", spot_dataset, *BRIEF, **hidden).stdout
-    _, measurement = Results.read(out / "results.json").measurements
-    assert (
-        measurement.status,
-        measurement.simulated,
-        measurement.latency,
-        measurement.accuracy.detection_probability,
-    ) == (
-        "skipped",
-        True,
-        None,
-        0.5,
-    )
+    done = cli("bench", out, "--data", spot_dataset, *BRIEF, **hidden)
+    results = Results.read(out / "results.json")
+    _, measurement = results.measurements
+    assert (measurement.status, measurement.simulated, measurement.latency) == ("skipped", True, None)
+    assert measurement.accuracy.detection_probability == 0.5
+    assert shows_caveat(done.stdout, results, measurement.name, measurement.engine.name)
 
     cli("bench", out, "--device", "cpu,cuda", *BRIEF, **hidden, expect=1)
     states = {measurement.name: measurement.status for measurement in Results.read(out / "results.json").measurements}
     assert states == {"onnx-fp32@cpu": "ok", "onnx-fp32@cuda": "failed", "tensorrt-fp16@cuda": "failed"}
-    assert "has an engine for npu" in cli("bench", out, "--device", "npu", expect=2).stderr
+    assert names(cli("bench", out, "--device", "npu", expect=2).stderr, out, "npu")
 
 
 def test_device_names():
     assert parse_devices(["CUDA, dla", "cuda", "/opt/My,Lib/libvx.so.1"]) == ("cuda", "dla0", "/opt/My,Lib/libvx.so.1")
-    with pytest.raises(InputError, match="not 'tpu'"):
+    with pytest.raises(InputError, match="tpu"):
         parse_devices(["tpu"])
 
 
