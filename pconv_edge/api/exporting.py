@@ -32,6 +32,10 @@ class Export:
     failed: dict[str, str]
     rebuild: Rebuild  # whether the model is known to be the one that was trained
 
+    def __fspath__(self) -> str:
+        """So that it can be given to `bench` and `compare` in place of its folder."""
+        return str(self.folder)
+
     @property
     def failures(self) -> list[PconvEdgeError]:
         return [PconvEdgeError(f"{name} failed: {reason.rstrip('.')}.") for name, reason in self.failed.items()]

@@ -1,13 +1,13 @@
 """Every option, by the commands that take it. A keyword is the command's option, with _ for -."""
 
+import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-FilePath = str | Path
+FilePath = str | os.PathLike[str]
 Names = str | Sequence[str]  # a list, or one text with commas
 Time = str | float  # as "90s" or "10m", or in seconds
 Limits = Names | Mapping[str, float | str]  # each as "name=limit", or by name

@@ -86,4 +86,4 @@ class Head(BaseModel):
         return self.model_copy(update={"levels": levels, "box_branch": box_branch})
 
     def describe(self) -> str:
-        return "NMS-free head" if self.nms_free else "head with NMS"
+        return "NMS-free head" if self.nms_free else "NMS after the model"

@@ -69,6 +69,10 @@ class Measurement(Stored):
     over_budget: list[str] = []  # each way in which it misses its accuracy budget
     no_faster_than_fp32: bool | None = None  # None for FP32, and where the timings cannot tell
 
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        p50_ms, map50 = self.latency and self.latency.total.p50, self.accuracy and self.accuracy.map50
+        return [("name", self.name), ("status", self.status), ("p50_ms", p50_ms), ("map50", map50)]
+
     @property
     def is_reference(self) -> bool:
         return self.manifest is not None and self.manifest.spec.is_reference
@@ -141,6 +145,10 @@ class Results(Document):
     folder: Path | None = Field(default=None, exclude=True)  # where its artifacts are, if that is known
     file: Path | None = Field(default=None, exclude=True)  # where it was saved or read
     outdated: list[str] = Field(default=[], exclude=True)  # why figures that its file holds were set aside
+
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        """The samples and pictures would flood a notebook."""
+        return [("name", self.name), ("host", self.machine.host), ("measurements", self.measurements)]
 
     @classmethod
     def load(cls, path: Path, with_pictures: bool = True) -> "Results":

@@ -57,7 +57,7 @@ def _percentile(rank: int, tolerance: float | None = None) -> Criterion:
         "latency",
         ".2f",
         lambda measurement: getattr(measurement.latency.total, f"p{rank}") if measurement.latency else None,
-        f"{SAMPLES_NEEDED[rank]} timed frames: more --time-limit, or for `bench` more --max-seconds",
+        f"{SAMPLES_NEEDED[rank]} timed frames: raise --samples and --max-seconds, or for `compare` --time-limit",
         tolerance=tolerance,
         of_process=lambda times: float(np.percentile(times, rank)),
         above=tuple(f"p{lower}_ms" for lower in reversed(SAMPLES_NEEDED) if lower < rank),

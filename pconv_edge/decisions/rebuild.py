@@ -28,11 +28,11 @@ def judge_rebuild(source: Source, measured: tuple[float, float] | None) -> Rebui
     if trained is None:
         return _unconfirmed("no mAP50 from its training is on record")
     if measured is None:
-        return _unconfirmed(f"there are too few labelled frames to check it against training's mAP50 of {trained:.3f}")
+        return _unconfirmed(f"checking it against training's mAP50 of {trained:.3f} needs --data with enough labels")
     map50, highest = measured
     figures = f"its mAP50 is {map50:.3f} here, and was {trained:.3f} in training"
     if map50 >= trained - SCORING_GAP:
-        return Rebuild(f"The rebuilt model agrees with training: {figures}.", is_confirmed=True)
+        return Rebuild(f"The rebuilt model is as accurate as in training: {figures}.", is_confirmed=True)
     if highest >= trained - SCORING_GAP:
         return _unconfirmed(f"{figures}, a gap that chance may explain")
     return Rebuild(

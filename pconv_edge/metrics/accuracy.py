@@ -20,8 +20,8 @@ METRIC_TITLES = {
     "map50": "mAP50",
     "map75": "mAP75",
     "map50_95": "mAP50-95",
-    "detection_probability": "Pd",
-    "small_target_recall": "recall up to 16 px",
+    "detection_probability": "recall",
+    "small_target_recall": "recall of targets ≤16 px",
     "false_alarms_per_frame": "false alarms per frame",
     "centre_error_px": "centre error, px",
 }

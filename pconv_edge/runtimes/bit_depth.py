@@ -27,6 +27,7 @@ class DepthCheck:
             if frame.dtype != np.uint8:
                 raise InputError(
                     f"The frame is {frame.dtype}, and this Detector takes only uint8, as it has no scale. "
+                    "Pass an 8-bit frame as it is, without dividing by 255. For a camera with more bits: "
                     f"{NEEDS_SCALE}. Detector.load takes the same text as `scale`."
                 )
         elif frame.dtype == np.uint8:

@@ -77,7 +77,8 @@ class Letterbox:
 
 def _check(frame: object) -> None:
     if not isinstance(frame, np.ndarray):
-        raise InputError(f"A frame must be a NumPy array, not {type(frame).__name__}. Did reading the image fail?")
+        remedy = "Did reading the image fail?" if frame is None else "Read a file with cv2.imread first."
+        raise InputError(f"A frame must be a NumPy array, not {type(frame).__name__}. {remedy}")
     if frame.dtype.kind not in "uif":
         raise InputError(f"A frame must hold numbers, not {frame.dtype}.")
     if frame.ndim < 2 or frame.shape[2:] not in ((), (1,), (3,), (4,)) or not frame.size:

@@ -46,6 +46,7 @@ def test_bench_report_and_compare_return_results_and_print_nothing(here, capfd):
     results = api.bench("out", data="data/data.yaml", **BRIEF)
     [measured] = results.measurements
     assert (measured.name, measured.accuracy.found, measured.latency.samples) == ("onnx-fp32", 32, 12)
+    assert len(repr(results)) < 300
     assert api.Results.load(results.file).created == results.created
 
     for source in results, "out", here / "out" / "results.json", [results]:
@@ -137,6 +138,7 @@ def test_the_example_in_the_manual_runs(tmp_path, monkeypatch, capfd):
     with pytest.raises(PconvEdgeError):
         names["detector"](cv2.imread("frame.png"))
 
+    assert api.bench(names["made"], **BRIEF).name == "out"
     done = api.run("best.pt", out="out", data="data.yaml", formats="onnx", precisions="fp32", **BRIEF)
     assert (done.exports[0].artifacts, len(done.results)) == (names["made"].artifacts, 1)
     assert done.report.recommended == names["report"].recommended

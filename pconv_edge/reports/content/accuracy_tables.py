@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.metrics.accuracy import Accuracy, Recall
+from pconv_edge.metrics.matching import MIN_RADIUS
 from pconv_edge.reports.content.numbers import ABSENT, number, significant
 from pconv_edge.reports.content.tables import FALSE_ALARMS, TARGETS_FOUND, Table, artifacts, metric_title
 
@@ -23,7 +24,8 @@ def accuracy(results: Results) -> Table:
     ]
     caption = (
         f"A target is found when a detection scores above --conf {significant(results.settings.conf)} and its centre "
-        "is close to the target's. The centre error is the mean distance between the two. mAP counts every score."
+        f"is on the target or within {MIN_RADIUS:g} px of its centre. The centre error is the mean distance "
+        "between the two. mAP counts every score."
     )
     return Table("Accuracy", ["Artifact", TARGETS_FOUND, FALSE_ALARMS, *map(metric_title, METRICS)], rows, caption)
 

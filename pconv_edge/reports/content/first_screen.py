@@ -36,14 +36,14 @@ class Shipment:
     def facts(self) -> list[Fact]:
         """All but the artifact's name, which is the headline."""
         point, (height, width) = self.point, self.input_size
-        origin = "as in the measurement" if point.fitted_to is None else "fitted to these frames"
+        origin = "not tuned; the count is at this value" if point.fitted_to is None else "fitted to these frames"
         rate = significant(point.false_alarms_per_frame, 2)
         if point.is_labelled:
             counted, extra = TARGETS_FOUND, f"with {rate} false alarms a frame"
         else:
             counted, extra = "Trained model's detections found", f"with {rate} extra detections a frame"
         return [
-            Fact("fps", FRAMES_A_SECOND, f"{self.frames_per_second:.1f}", "with pre- and post-processing"),
+            Fact("fps", FRAMES_A_SECOND, f"{self.frames_per_second:.1f}", "on average, with pre- and post-processing"),
             Fact("input-size", "Input size", f"{height}×{width}", "height × width, in pixels"),
             Fact("conf", "Confidence threshold", f"--conf {significant(point.conf)}", origin),
             Fact("found", counted, f"{point.found} of {point.targets}", extra),
@@ -141,10 +141,12 @@ def _accuracy_cost(option: Option, point: OperatingPoint) -> list[str]:
         return [f"Its mAP50 is {option.map50:.3f}. It was not compared with your trained model on all these frames."]
     lost, added = len(drift.lost_targets), drift.snapshots.added_count
     start = "It" if point.fitted_to is None else f"At the measured --conf {significant(option.run.settings.conf)}, it"
-    kept = f"misses {lost} of the {reference.found} targets" if lost else "finds every target"
-    alarms = plural(added, "false alarm") if added else "no false alarms"
+    kept = f"misses {lost} of the" if lost else "finds the same"
+    alarms = (
+        f"{plural(added, 'false alarm')} that the model does not" if added else "no false alarm beyond that model's"
+    )
     return [
-        f"{start} {kept} that your trained PyTorch model finds, and adds {alarms}.",
+        f"{start} {kept} {reference.found} targets that your trained PyTorch model finds, and has {alarms}.",
         f"Its mAP50 is {option.map50:.3f}, and the trained model's is {reference.map50 or 0:.3f}.",
     ]
 
@@ -169,6 +171,8 @@ def _warnings(decision: Decision, option: Option) -> list[str]:
             f"The device was throttled or short of voltage while it timed {some_names(throttled)}, "
             "so the ranking may be wrong."
         )
+    if (latency := option.measurement.latency) and latency.machine_unsteady:
+        lines.append("The machine's speed varied while it measured, so the frame rate is rough. The ranking holds.")
     if camera_run and (missed := camera_run.whole.late + camera_run.whole.dropped):
         lines.append(f"At the camera's frame rate, {missed} of {camera_run.whole.frames} frames were late or dropped.")
     return [*lines, *_frames_that_would_help(decision, option)]

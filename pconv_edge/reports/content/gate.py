@@ -10,9 +10,9 @@ from pconv_edge.reports.content.numbers import ABSENT, significant
 from pconv_edge.reports.content.tables import Table
 from pconv_edge.wording import plural
 
-HEADER = ["Check", "Verdict", "Before", "After", "After ÷ before (interval)", "Limit"]
+HEADER = ["Check", "Verdict", "Baseline", "Candidate", "Ratio (interval)", "Limit"]
+MOST_CHECKS_NAMED = 5  # in one reason
 WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "not checked", "pass")
-TERMS = {"p50_ms": "p50 is the median.", "detection_probability": "Pd is the share of targets found."}
 
 
 def headline(comparison: Comparison) -> str:
@@ -26,10 +26,10 @@ def introduction(comparison: Comparison) -> list[str]:
     machine = comparison.machine
     how = "timed interleaved" if comparison.interleaved else "compared from two results files"
     return [
-        f"Before:  {comparison.baseline}",
-        f"After:   {comparison.candidate}",
-        f"Machine: {machine.host}: {machine.hardware}; {how}",
-        f"Frames:  {_counted(comparison)}",
+        f"Baseline:  {comparison.baseline}",
+        f"Candidate: {comparison.candidate}",
+        f"Machine:   {machine.host}: {machine.hardware}; {how}",
+        f"Frames:    {_counted(comparison)}",
     ]
 
 
@@ -54,10 +54,10 @@ def tables(comparison: Comparison) -> list[Table]:
 
 
 def _caption(pair: Pair, checks: list[Check]) -> str:
-    lines = [text for name, text in TERMS.items() if any(check.criterion == name for check in checks)]
+    lines = ["The ratio is candidate ÷ baseline, and p50 is the median."]
     if pair.is_new and pair.baseline:
         lines.append(f"This artifact is new, so its accuracy is compared with that of {pair.baseline.name}.")
-    elif pair.process_ratios:
+    elif pair.process_ratios and any(check.estimate and check.criterion == "p50_ms" for check in checks):
         runs = plural(len(pair.process_ratios), "run")
         lines.append(f"Latency has a {1 - RISK:.0%} confidence interval, from {runs} of each side.")
     return " ".join(lines)
@@ -76,9 +76,10 @@ def row(check: Check) -> list[str]:
     else:
         limit = f"{'≥' if criterion.is_floor else '≤'} {significant(check.budget)}"
         if one and one.low != one.high:
-            ratio = f"({significant(one.low, 3)}–{significant(one.high, 3)})"
+            after += f" ({significant(one.low, 3)}–{significant(one.high, 3)})"
     verdict = check.verdict.upper() if check.verdict == "fail" else check.verdict
-    return [check.title, verdict, criterion.show(check.baseline), after, ratio, limit]
+    title = check.title if check.budget is None else f"Budget: {check.title}"
+    return [title, verdict, criterion.show(check.baseline), after, ratio, limit]
 
 
 def why(check: Check) -> str:
@@ -101,9 +102,8 @@ def reasons(comparison: Comparison) -> list[str]:
                 titles.setdefault((check.measurement, why(check)), []).extend([check.title] if check.criterion else [])
         measurements: dict[str, list[str]] = {}
         for (measurement, reason), what in titles.items():
-            measurements.setdefault(": ".join(filter(None, ["; ".join(dict.fromkeys(what)), reason])), []).append(
-                measurement
-            )
+            subject = plural(len(what), "check") if len(what) > MOST_CHECKS_NAMED else "; ".join(dict.fromkeys(what))
+            measurements.setdefault(": ".join(filter(None, [subject, reason])), []).append(measurement)
         lines += [
             f"{verdict.capitalize()} ({', '.join(names)}): {text.rstrip('.')}." for text, names in measurements.items()
         ]

@@ -21,9 +21,9 @@ QUESTIONS = {
     "speed": "How fast is it, and how steady?",
     "misses": "Which targets does it miss?",
     "threshold": "Which threshold should I use?",
-    "drift": "What did export and INT8 cost, and where?",
+    "drift": "How much accuracy did export and INT8 cost?",
     "caveats": "What was skipped or could not be checked?",
-    "model": "What is inside the model?",
+    "model": "What do the model's layers respond to?",
     "repeat": "How do I repeat this?",
 }
 TABLES: dict[str, list[Callable[[Results], Table]]] = {
@@ -120,7 +120,7 @@ def outline(all_results: Sequence[Results], budgets: Mapping[str, float], false_
 def _subject(all_results: Sequence[Results]) -> str:
     names = list(checkpoint_names(all_results).values())
     if len(names) == 1:
-        return next(f"{run.model.source.name} ({names[0]})" for run in all_results if run.model)
+        return next(f"{run.model.source.name} (in {names[0]})" for run in all_results if run.model)
     return ", ".join(names) if len(names) <= MOST_CHECKPOINTS_NAMED else f"{len(names)} checkpoints"
 
 
@@ -138,8 +138,9 @@ def _terms(decisions: Sequence[Decision]) -> str:
     lines = ["An artifact is your model, exported in one format and precision."]
     if any(decision.floors for decision in decisions):
         lines.append(
-            f"To be accurate enough, it must keep {ACCURACY_KEPT['map50']:.0%} of the best mAP50 and "
-            f"{ACCURACY_KEPT['detection_probability']:.0%} of the recall."
+            f"To be accurate enough, it must keep {ACCURACY_KEPT['map50']:.0%} of the mAP50 and "
+            f"{ACCURACY_KEPT['detection_probability']:.0%} of the recall of the most accurate model measured, "
+            "and must not be over the accuracy budget of its export (--max-drop)."
         )
     return " ".join([*lines, REFERENCE_MEANS])
 

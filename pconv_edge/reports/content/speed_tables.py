@@ -19,8 +19,9 @@ def latency(results: Results) -> Table:
         for measurement, timing in timed
     ]
     caption = (
-        "One frame in 10 takes longer than p90, and one in 100 longer than p99. The range is that of the medians of "
-        f"separate processes (--processes {results.settings.processes})."
+        "One frame in 10 takes longer than p90, and one in 100 longer than p99. Frames a second comes from the mean, "
+        f"so slow frames lower it. The timing was repeated in fresh processes "
+        f"(--processes {results.settings.processes}), and the range is that of their medians."
     )
     if any(timing.total.p99 is None for _, timing in timed):
         caption += (

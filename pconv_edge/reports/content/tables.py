@@ -14,8 +14,8 @@ MEMORY = "Peak memory, MB"
 TARGETS_FOUND = "Targets found"
 FALSE_ALARMS = "False alarms a frame"
 
-REFERENCE_MEANS = "The reference is your trained model, running unchanged in PyTorch."
-PLAIN_TITLES = {"detection_probability": "recall", "false_alarms_per_frame": "false alarms a frame"}
+REFERENCE_MEANS = "Below, the reference means your trained model, running in PyTorch."
+PLAIN_TITLES = {"false_alarms_per_frame": "false alarms a frame"}
 
 
 @dataclass(frozen=True)
