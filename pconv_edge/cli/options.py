@@ -85,7 +85,7 @@ Budgets = Annotated[
 NoPictures = Annotated[bool, Option("--no-pictures", help="Leave your frames and their crops out of the report.")]
 FalseAlarmRate = Annotated[
     float | None,
-    Option(metavar="N", help="Also give each artifact's threshold for so many false alarms a frame."),
+    Option(metavar="N", help="Recommend the threshold that gives at most so many false alarms a frame."),
 ]
 
 

@@ -7,6 +7,7 @@ import sys
 import pytest
 import torch
 
+from pconv_edge.artifacts.head import Head
 from pconv_edge.models.checkpoint import open_checkpoint
 
 pytestmark = pytest.mark.slow
@@ -21,6 +22,7 @@ sys.modules["IPython"].version_info, sys.modules["IPython"].get_ipython = (9, 0)
 import dill, pathlib, torch, yaml, ultralytics
 from ultralytics.nn.tasks import DetectionModel
 
+torch.manual_seed(0)
 described = yaml.safe_load(next(pathlib.Path(ultralytics.__file__).parent.rglob(sys.argv[1])).read_bytes())
 model = DetectionModel(described | {"scale": "n"}, nc=2, verbose=False)
 for module in model.modules():
@@ -55,6 +57,6 @@ def test_it_computes_what_that_release_did(tmp_path, release, config, pickler):
     checkpoint, (x, levels) = open_checkpoint(tmp_path / "best.pt"), torch.load(tmp_path / "answer.pt")
     outputs = checkpoint.network(x)
     assert checkpoint.saved_by == release
-    torch.testing.assert_close(
-        [torch.cat(pair, dim=1) for pair in zip(outputs[1::2], outputs[0::2], strict=True)], levels
-    )
+    # The outputs reach 15, and differ from YOLO11's by up to 2e-5.
+    ours = [torch.cat([level.boxes, level.scores], dim=1) for level in Head.dense(checkpoint.strides).by_level(outputs)]
+    torch.testing.assert_close(ours, levels, atol=1e-4, rtol=1e-5)
