@@ -50,6 +50,7 @@ class ExportOptions(CommonOptions, DataOption, ModelOptions, total=False):
     precisions: Names | None
     calib: FilePath | None
     max_drop: float
+    slim: bool
 
 
 class EngineOptions(TypedDict, total=False):

@@ -80,6 +80,7 @@ def export_request(checkpoint: Path, options: ExportOptions, command: str) -> Ex
         precisions_named=precisions is not None,
         calib=calib,
         max_drop=max_drop,
+        slim=options.get("slim", False),
         passes=passes,
         command=command,
     )

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, PositiveInt
 
 from pconv_edge.artifacts.head import Head
 from pconv_edge.artifacts.precision import Budget, Quantization
+from pconv_edge.artifacts.slimming import Slimming
 from pconv_edge.artifacts.spec import FORMAT_NAME, ArtifactSpec, Interface, Precision
 from pconv_edge.data.frames import Frame
 from pconv_edge.data.scale import NEEDS_SCALE, Scale
@@ -135,6 +136,7 @@ class Manifest(Document):
     drift_sources: DriftSources | None = None
     budget: Budget | None = None  # None for FP32, and for FP16 that was given no frames
     quantization: Quantization | None = None
+    slimming: Slimming | None = None
     contract_sha256: str | None = None  # of the fields in CONTRACT, as they stand in the file
 
     @property
@@ -150,6 +152,11 @@ class Manifest(Document):
     @property
     def name(self) -> str:
         return self.spec.name
+
+    @property
+    def seen_frames(self) -> set[str]:
+        """The hashes of the frames that it was calibrated, trained or tuned on."""
+        return {*(self.budget.frames if self.budget else ()), *(self.slimming.trained_on if self.slimming else ())}
 
     @property
     def model_id(self) -> str:

@@ -57,6 +57,18 @@ class OutputFolder:
         return self.root / "reference"
 
     @property
+    def slim(self) -> Path:
+        """The slim torch model, which slim artifacts are made from and verified against."""
+        return self.root / "slim"
+
+    def source_of(self, manifest: Manifest) -> Path | None:
+        """The torch model that an artifact must reproduce, with its probe frames, if this folder has it."""
+        if not manifest.slimming:
+            return self.reference if self.read_reference() else None
+        slim = readable_manifest(self.slim)
+        return self.slim if slim and slim.key == manifest.slimming.key else None
+
+    @property
     def export_record(self) -> Path:
         return self.root / "export.json"
 
@@ -106,7 +118,13 @@ class OutputFolder:
     def claimed(self) -> Iterator[None]:
         """For one run at a time, and never at the cost of files that were there before."""
         if not ((self.root / CLAIM).exists() or any(map(whole_manifest, self._manifest_folders()))):
-            taken = [self.export_record, self.results, *self.reference.glob("*"), *self.root.glob("artifacts/*-*/m*.*")]
+            taken = [
+                self.export_record,
+                self.results,
+                *self.reference.glob("*"),
+                *self.slim.glob("*"),
+                *self.root.glob("artifacts/*-*/m*.*"),
+            ]
             taken += [
                 self.log("reference"),
                 *self.root.glob("logs/export-*-*.log"),

@@ -108,7 +108,8 @@ class _Session:
             self.progress.update(f"{measurement.name}: scoring")
             path = self._path(measurement.artifact, [measurement], "scoring", inputs)
             folder, device = self._folder(measurement), _device(measurement)
-            job = partial(evaluate, folder, device, reference, reference, self.frames, self.settings)
+            source = self.out.source_of(self._manifest(measurement))
+            job = partial(evaluate, folder, device, source, reference, self.frames, self.settings)
             with measurement.noting_failure():
                 measurement.add_scores(self._stored(path, Evaluation) or _store(path, self._run(measurement, job)))
 

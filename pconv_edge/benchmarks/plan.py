@@ -28,12 +28,7 @@ class Plan:
 
 def unseen(dataset: Dataset, measurements: Iterable[Measurement]) -> Dataset:
     """Without any artifact's calibration frames, so that all measurements are scored on the same ones."""
-    budgets = [
-        measurement.manifest.budget
-        for measurement in measurements
-        if measurement.manifest and measurement.manifest.budget
-    ]
-    frames = dataset.without({frame for budget in budgets for frame in budget.frames})
+    frames = dataset.without({frame for one in measurements if one.manifest for frame in one.manifest.seen_frames})
     if not frames.samples:
         raise InputError(
             f"Every frame of {dataset.path} was used to calibrate, so its figures would flatter the artifacts. "

@@ -18,6 +18,7 @@ def export(
     precisions: options.Precisions = None,
     calib: options.Calib = None,
     max_drop: options.MaxDrop = DEFAULT_MAX_DROP,
+    slim: options.Slim = False,
     nms_free: options.NmsFree = False,
     gray: options.Gray = False,
     reparam: options.ReparamChoice = Reparam.auto,

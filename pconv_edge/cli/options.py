@@ -35,11 +35,18 @@ Precisions = Annotated[
     Option(metavar="LIST", help=f"Any of {','.join(Precision)}.  [default: fp32; with --data or --calib, fp32,int8]"),
 ]
 Calib = Annotated[
-    Path | None, Option(metavar="DIR", help="Unlabelled frames to calibrate on.  [default: the train split of --data]")
+    Path | None,
+    Option(metavar="DIR", help="Unlabelled frames to calibrate and slim on.  [default: the train split of --data]"),
 ]
 MaxDrop = Annotated[
     float,
-    Option(metavar="SHARE", help="The share of mAP50 that INT8 or FP16 may lose; twice that of mAP50-95 and recall."),
+    Option(
+        metavar="SHARE",
+        help="The share of mAP50 that --slim and INT8 or FP16 may lose together; twice that of mAP50-95 and recall.",
+    ),
+]
+Slim = Annotated[
+    bool, Option("--slim", help="Also make faster artifacts, by removing what the model does not need on your frames.")
 ]
 NmsFree = Annotated[bool, Option("--nms-free", help="Use YOLO26's one-to-one head, which needs no suppression.")]
 Gray = Annotated[bool, Option("--gray", help="Make a one-channel artifact from a three-channel model.")]

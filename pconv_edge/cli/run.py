@@ -4,9 +4,11 @@ from typing import Annotated
 import typer
 
 from pconv_edge import api
+from pconv_edge.api.keywords import resolve
+from pconv_edge.api.options import RunOptions
 from pconv_edge.cli import options
 from pconv_edge.cli.bench import show_results
-from pconv_edge.cli.output import call_and_show
+from pconv_edge.cli.output import call_and_show, say
 from pconv_edge.cli.report import show_report
 from pconv_edge.export.passes.options import HeadChoice, Reparam
 from pconv_edge.metrics.budget import DEFAULT_MAX_DROP
@@ -24,6 +26,7 @@ def run(
     precisions: options.Precisions = None,
     calib: options.Calib = None,
     max_drop: options.MaxDrop = DEFAULT_MAX_DROP,
+    slim: options.Slim = False,
     nms_free: options.NmsFree = False,
     gray: options.Gray = False,
     reparam: options.ReparamChoice = Reparam.auto,
@@ -53,6 +56,8 @@ def run(
     With several checkpoints, each gets a folder in DIR, and DIR/report.html covers them all.
     """
     call_and_show(lambda progress: api.run(checkpoints, progress=progress, **options.given(context)), show_run)
+    if not resolve(RunOptions, options.given(context)).get("slim"):
+        say("For more speed, add --slim: it removes what the model does not need on your frames.")
 
 
 def show_run(done: api.Run) -> None:

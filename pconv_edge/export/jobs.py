@@ -8,6 +8,7 @@ from pconv_edge.artifacts.manifest import Manifest
 from pconv_edge.artifacts.sweep_folder import LayerShape, SweptLayers
 from pconv_edge.data.calibration import CalibrationFrames
 from pconv_edge.data.dataset import Dataset, Sample
+from pconv_edge.data.slimming_frames import SlimmingFrames
 from pconv_edge.export.inspection.findings import Findings
 from pconv_edge.export.passes.options import PassOptions
 from pconv_edge.export.request import ExportRequest
@@ -40,6 +41,7 @@ class ArtifactJob:
     frames: CalibrationFrames | None
     max_drop: float
     reference: Path
+    source: Path  # the torch model that it is made from: the reference, or the slim one
     folder: Path
 
     def __call__(self, progress: Progress) -> Manifest:
@@ -47,6 +49,23 @@ class ArtifactJob:
         from pconv_edge.export.building.artifact import build_artifact
 
         return build_artifact(self, progress)
+
+
+@dataclass(frozen=True)
+class SlimmingJob:
+    frames: SlimmingFrames
+    passes: PassOptions
+    max_drop: float
+    key: str
+    reference: Path
+    folder: Path
+
+    def __call__(self, progress: Progress) -> Manifest | str:
+        """The slim torch model's manifest, or why none was made."""
+        _collect_garbage_rarely()
+        from pconv_edge.export.building.slim_model import build_slim_model
+
+        return build_slim_model(self, progress)
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ from pconv_edge.artifacts.output_folder import (
 )
 from pconv_edge.data.calibration import CalibrationFrames, choose_calibration_frames
 from pconv_edge.data.dataset import Dataset, Sample
+from pconv_edge.data.slimming_frames import SlimmingFrames, choose_slimming_frames
 from pconv_edge.errors import InputError
 from pconv_edge.export.jobs import ReferenceJob
 from pconv_edge.export.request import ExportRequest
 from pconv_edge.export.schedule import NO_FRAMES, Schedule
+from pconv_edge.export.slim_schedule import build_slim
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.reference import StoredDetections, with_targets
 from pconv_edge.sharing import Sharing
@@ -48,16 +50,21 @@ def export(
     out: OutputFolder,
     progress: Progress,
 ) -> ExportRecord:
-    reference = _reference(request, dataset, frames, out, progress)
+    slimming = choose_slimming_frames(dataset, request.calib) if request.slim else None
+    reference = _reference(request, dataset, frames, slimming, out, progress)
     if frames and _targets_are_scarce(frames, out):
         frames = choose_calibration_frames(dataset, request.calib, may_divide=False, most=WIDER_SEARCH) or frames
-        reference = _reference(request, dataset, frames, out, progress)
+        reference = _reference(request, dataset, frames, slimming, out, progress)
         frames = frames.narrowed(_with_targets(frames, out))
     out.export_record.unlink(missing_ok=True)
     if dataset:
         progress.note(f"{dataset.path}: {dataset.found}")
     _introduce(reference, request, frames, progress)
-    outcomes = Schedule(request, frames, reference, out, progress).build_all()
+    schedule = Schedule(request, frames, reference, out, progress)
+    specs = request.artifacts(reference.spec.input_size)
+    outcomes = schedule.build_all([spec for spec in specs if not spec.slim])
+    if request.slim:  # last, so that the others are there while it takes its minutes
+        outcomes += build_slim(schedule, slimming, [spec for spec in specs if spec.slim])
     record = ExportRecord(outcomes=outcomes, command=request.command, target=request.target)
     record.write(out.export_record, Sharing())
     _note_left_over(reference, out, progress)
@@ -84,10 +91,14 @@ def _reference(
     request: ExportRequest,
     dataset: Dataset | None,
     frames: CalibrationFrames | None,
+    slimming: SlimmingFrames | None,
     out: OutputFolder,
     progress: Progress,
 ) -> Manifest:
     samples = (dataset.samples if dataset else []) + (frames.dataset.samples if frames else [])
+    if slimming:
+        slimming.training.check_depth(request.scale)
+        samples += slimming.samples
     manifest = whole_manifest(out.reference)
     if manifest and manifest.key == request.reference_key():
         if dataset:

@@ -34,6 +34,7 @@ class ExportRequest:
     scale: Scale | None = None
     nms_free: bool = False
     gray: bool = False
+    slim: bool = False  # a slim artifact is made beside each of the others
     passes: PassOptions = field(default_factory=PassOptions)
     command: str | None = None  # the command line that repeats it
 
@@ -66,7 +67,8 @@ class ExportRequest:
     def artifacts(self, input_size: tuple[int, int]) -> list[ArtifactSpec]:
         """The size is known only once the checkpoint is open."""
         return [
-            ArtifactSpec(format=entry.name, precision=precision, input_size=input_size)
+            ArtifactSpec(format=entry.name, precision=precision, slim=slim, input_size=input_size)
+            for slim in dict.fromkeys([False, self.slim])
             for entry, precision in self.pairs()
         ]
 

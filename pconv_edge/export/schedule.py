@@ -33,17 +33,16 @@ WORKER_MB, MB_PER_INPUT_PIXEL = 1500, 0.005
 class Schedule:
     request: ExportRequest
     frames: CalibrationFrames | None
-    reference: Manifest
+    source: Manifest  # of the torch model that the artifacts are made from: the reference, or the slim one
     out: OutputFolder
     progress: Progress
 
-    def build_all(self) -> list[ExportOutcome]:
+    def build_all(self, specs: list[ArtifactSpec]) -> list[ExportOutcome]:
         """Converters run on one core, so several workers run at once where cores and memory allow."""
-        specs = self.request.artifacts(self.reference.spec.input_size)
         outcomes = {spec: self._without_building(spec) for spec in specs}
-        # The exact ones come first, as they are quick. Starting the slowest of the rest early ends the whole soonest.
+        # FP32 comes first, as it is quick. Starting the slowest of the rest early ends the whole soonest.
         missing = [spec for spec in specs if outcomes[spec] is None]
-        missing.sort(key=lambda spec: (not spec.is_exact, not FORMATS[spec.format].converts_slowly))
+        missing.sort(key=lambda spec: (spec.precision.is_reduced, not FORMATS[spec.format].converts_slowly))
         jobs = [(self._job(spec), self.out.log(f"export-{spec.name}")) for spec in missing]
         with running(jobs, self._at_once(), self.progress) as waits:
             for spec, wait in zip(missing, waits, strict=True):
@@ -51,32 +50,36 @@ class Schedule:
         return [outcome for outcome in outcomes.values() if outcome]
 
     def _at_once(self) -> int:
-        height, width = self.reference.spec.input_size
+        height, width = self.source.spec.input_size
         fit = int(free_memory_mb() / (WORKER_MB + MB_PER_INPUT_PIXEL * height * width))
         return max(min(default_threads(), fit, MOST_AT_ONCE), 1)
 
     def _without_building(self, spec: ArtifactSpec) -> ExportOutcome | None:
         """For one that is up to date or cannot be made here. The second is a failure if the user asked for it."""
         if missing := FORMATS[spec.format].why_missing():
-            return self._not_made(spec, missing, is_failure=bool(self.request.formats))
+            return self.not_made(spec, missing, is_failure=bool(self.request.formats))
         if spec.precision.is_integer and (reason := self._why_no_integers()):
-            return self._not_made(spec, reason, is_failure=self.request.precisions_named)
+            return self.not_made(spec, reason, is_failure=self.request.precisions_named)
         manifest = whole_manifest(self.out.artifact(spec.name))
         return self._made(manifest, "up to date") if manifest and manifest.key == self._plan(spec).key else None
 
     def _job(self, spec: ArtifactSpec) -> ArtifactJob:
         passes, folder = self.request.pass_options_for(spec), self.out.artifact(spec.name)
-        return ArtifactJob(self._plan(spec), passes, self.frames, self.request.max_drop, self.out.reference, folder)
+        source = self.out.slim if spec.slim else self.out.reference
+        return ArtifactJob(
+            self._plan(spec), passes, self.frames, self.request.max_drop, self.out.reference, source, folder
+        )
 
     def _finish(self, spec: ArtifactSpec, wait: Callable[[], Manifest]) -> ExportOutcome:
         self.progress.update(f"{spec.name}: loading torch")
         try:
             manifest = wait()
         except PconvEdgeError as error:
-            return self._not_made(spec, str(error), is_failure=True)
+            return self.not_made(spec, str(error), is_failure=True)
         assert manifest.verification
         how = "by CPU simulation in" if manifest.simulation else "in"
-        return self._made(manifest, f"verified {how} {manifest.verification.engine} against the trained model")
+        model = "slim" if spec.slim else "trained"
+        return self._made(manifest, f"verified {how} {manifest.verification.engine} against the {model} model")
 
     def _made(self, manifest: Manifest, how: str) -> ExportOutcome:
         self.progress.note(f"{manifest.name}: {how}")
@@ -85,7 +88,7 @@ class Schedule:
             self.progress.note(f"  on the board, in this artifact's folder, run: {command}")
         return ExportOutcome(artifact=manifest.name, status="ok")
 
-    def _not_made(self, spec: ArtifactSpec, reason: str, is_failure: bool) -> ExportOutcome:
+    def not_made(self, spec: ArtifactSpec, reason: str, is_failure: bool) -> ExportOutcome:
         # A failure's reason follows when all have been tried.
         self.progress.note(f"{spec.name}: failed" if is_failure else f"{spec.name}: skipped: {reason}")
         return ExportOutcome(artifact=spec.name, status="failed" if is_failure else "skipped", reason=reason)
@@ -96,19 +99,21 @@ class Schedule:
         return None if with_targets(self.frames.dataset.samples, StoredDetections(self.out.reference)) else NO_TARGETS
 
     def _plan(self, spec: ArtifactSpec) -> Manifest:
-        reference, frames, entry = self.reference, self.frames, FORMATS[spec.format]
+        source, frames, entry = self.source, self.frames, FORMATS[spec.format]
         budget = (frames.dataset.key, frames.origin, self.request.max_drop) if frames and not spec.is_exact else None
-        tools = reference.tools | entry.versions()
+        tools = source.tools | entry.versions()
         return Manifest(
             **spec.model_dump(exclude={"input_size"}),
-            source=reference.source,
-            classes=reference.classes,
-            input=reference.input,
-            output=reference.output,
+            source=source.source,
+            classes=source.classes,
+            input=source.input,
+            output=source.output,
             tools=tools,
-            key=hash_values(reference.key, spec, self.request.pass_options_for(spec), budget, tools),
+            key=hash_values(source.key, spec, self.request.pass_options_for(spec), budget, tools),
             model_file=entry.model_file,
             simulation=entry.source,
+            budget=source.budget,
+            slimming=source.slimming,
         )
 
 
@@ -116,7 +121,7 @@ def _note_precision(manifest: Manifest, progress: Progress) -> None:
     if done := manifest.quantization:
         in_float = f"; layers kept in float: {len(done.float_layers)}" if done.float_layers else ""
         progress.note(f"  {done.integer_share:.0%} of its multiply-adds are integer{in_float}")
-    if budget := manifest.budget:
+    if manifest.precision.is_reduced and (budget := manifest.budget):
         misses = [describe_miss(line.metric, line.loss, line.allowed_loss) for line in budget.lines if not line.held]
         verdict = f"OVER BUDGET: it {', and '.join(misses)}" if misses else "it holds its accuracy budget"
         progress.note(f"  {verdict} on the calibration frames")

@@ -55,10 +55,11 @@ class Resamples(BaseModel):
 class Bootstrap:
     """Every metric of a meter, on all its frames and on each resample of them."""
 
-    def __init__(self, meter: AccuracyMeter) -> None:
+    def __init__(self, meter: AccuracyMeter, views: int = 1) -> None:
+        """`views` is how many of the meter's frames in a row show one scene, and so are drawn together."""
         self._frames = meter.frames
         self._whole = _figures(meter, None) if meter.frames else {}
-        rows = [list(_figures(meter, weights).values()) for weights in _resamples(meter.frames)]
+        rows = [list(_figures(meter, weights.repeat(views)).values()) for weights in _resamples(meter.frames // views)]
         self._resampled: dict[str, Values] = dict(zip(self._whole, np.array(rows).T, strict=True))
 
     def interval(self, metric: str) -> tuple[float, float] | None:

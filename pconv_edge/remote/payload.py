@@ -29,11 +29,11 @@ def runner_files() -> Files:
 def output_files(out: OutputFolder) -> tuple[Files, list[EngineEntry]]:
     """Only what the manifests name, whatever else the user keeps there; and the engines that it needs."""
     paths, engines = [out.export_record], list[EngineEntry]()
-    reference = [out.reference] if (out.reference / MANIFEST).is_file() else []
-    for folder in [*out.artifacts(), *reference]:
+    sources = [folder for folder in (out.reference, out.slim) if (folder / MANIFEST).is_file()]
+    for folder in [*out.artifacts(), *sources]:
         manifest = read_manifest(folder)
         paths += [folder / name for name in (*manifest.files, MANIFEST)]
-        if folder not in reference and engine_for(manifest) not in engines:
+        if folder not in sources and engine_for(manifest) not in engines:
             engines.append(engine_for(manifest))
     return {path.relative_to(out.root).as_posix(): path for path in paths if path.is_file()}, engines
 

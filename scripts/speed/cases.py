@@ -45,10 +45,12 @@ class Case:
     dataset: Dataset
     folder: Path
 
-    def export(self, label: str, passes: PassOptions, precision: Precision = Precision.fp32) -> OutputFolder:
+    def export(
+        self, label: str, passes: PassOptions, precision: Precision = Precision.fp32, slim: bool = False
+    ) -> OutputFolder:
         out = OutputFolder(self.folder / label)
-        request = replace(self.request, passes=passes, precisions=(precision,))
-        dataset = self.dataset if precision.is_reduced else None
+        request = replace(self.request, passes=passes, precisions=(precision,), slim=slim)
+        dataset = self.dataset if precision.is_reduced or slim else None
         record = export(request, dataset, prepare(request, dataset), out, Progress())
         if record.failed:
             sys.exit(f"Export failed: {record.outcomes}")
@@ -60,7 +62,7 @@ class Case:
         return Entrant("ours", artifact, spec.height, spec.width, colour, "", DEFAULT_CONF, self._timed_frames())
 
     def peer(self, side: str, name: str, like: Manifest, setup: str) -> Entrant:
-        folder, spec = self.folder / f"peer-{like.name}-{like.reference_id[:12]}", like.input
+        folder, spec = self.folder / f"peer-{name}-{like.precision}-{like.reference_id[:12]}", like.input
         record = folder / "exported.txt"
         if not record.exists():
             folder.mkdir(exist_ok=True)

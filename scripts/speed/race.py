@@ -17,7 +17,7 @@ from entrants import Record, race
 from pconv_edge.api.parsing import parse_size
 from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.artifacts.output_folder import OutputFolder
-from pconv_edge.artifacts.spec import Precision
+from pconv_edge.artifacts.spec import ArtifactSpec, Precision
 from pconv_edge.benchmarks.machine import describe_machine
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.export.formats import CPU_FORMATS
@@ -26,6 +26,7 @@ from pconv_edge.export.request import ExportRequest
 from pconv_edge.metrics.accuracy import METRIC_TITLES
 from pconv_edge.metrics.budget import allowed_drops
 
+LOSSY_MODES = {"int8": (Precision.int8, False), "slim": (Precision.fp32, True), "slim-int8": (Precision.int8, True)}
 STEPS = {
     "fold masks and BatchNorm": ("fold_masks", "fold_batchnorm"),
     "fold the input": ("fold_input", "pair_columns"),
@@ -69,18 +70,19 @@ def against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
     return agreed
 
 
-def int8_against_peer(cases: list[Case], options: argparse.Namespace) -> None:
-    outs = [case.export("int8", PassOptions(), Precision.int8) for case in cases]
+def lossy_against_peer(cases: list[Case], precision: Precision, slim: bool, options: argparse.Namespace) -> None:
+    outs = [case.export("lossy", PassOptions(), precision, slim) for case in cases]
     kept = [f"{METRIC_TITLES[metric]}, peer / ours" for metric in allowed_drops(0)]
     print_header("Model", "Engine", "Peer, ms", "Ours, ms", "Speed-up", "Range", *kept, "Integer")
     speed_ups = []
     for case, out in zip(cases, outs, strict=True):
         reference = case.accuracy(case.ours(out.reference))
         for name in CPU_FORMATS:
-            manifest = read_manifest(out.artifact(f"{name}-int8"))
-            assert manifest.quantization
+            spec = ArtifactSpec(format=name, precision=precision, slim=slim, input_size=case.request.size or (1, 1))
+            manifest = read_manifest(out.artifact(spec.name))
+            integer_share = manifest.quantization.integer_share if manifest.quantization else 0
             runners = {
-                "peer": case.peer("peer-stock", name, manifest, options.setup),
+                "peer": case.peer("peer-stock" if precision.is_reduced else "peer", name, manifest, options.setup),
                 "ours": case.ours(out.artifact(manifest.name)),
             }
             scored = [case.accuracy(runner) for runner in runners.values()]
@@ -92,7 +94,7 @@ def int8_against_peer(cases: list[Case], options: argparse.Namespace) -> None:
                 name,
                 *timing_columns(ours, peer),
                 *shares,
-                f"{manifest.quantization.integer_share:.0%}",
+                f"{integer_share:.0%}",
             )
     print(f"\nGeometric mean: {geometric_mean(speed_ups):.2f}×")
 
@@ -159,7 +161,7 @@ def print_row(*columns: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mode", choices=["peer", "int8", "steps", "reparam"])
+    parser.add_argument("mode", choices=["peer", *LOSSY_MODES, "steps", "reparam"])
     parser.add_argument("--case", nargs=3, action="append", required=True, metavar=("CHECKPOINT", "DATA", "HxW"))
     parser.add_argument("--setup", default="", help="a Python file that lets Ultralytics open the checkpoints")
     parser.add_argument("--gray", action="store_true")
@@ -180,8 +182,8 @@ def main() -> None:
         parser.error("give the checkpoints different file names")
     machine = describe_machine()
     print(f"{machine.cpu}, {machine.cores} cores: {', '.join(machine.cpu_features)}")
-    if options.mode == "int8":
-        int8_against_peer(cases, options)
+    if options.mode in LOSSY_MODES:
+        lossy_against_peer(cases, *LOSSY_MODES[options.mode], options)
         return
     if options.mode == "peer":
         agreed = against_peer(cases, options)

@@ -28,7 +28,7 @@ def exported(tmp_path_factory):
 def job(exported, tmp_path):
     reference = exported.folder / "reference"
     planned = read_manifest(reference).model_copy(update={"format": "onnx", "model_file": "model.onnx"})
-    return ArtifactJob(planned, PassOptions(), None, 0.01, reference, tmp_path / "onnx-fp32")
+    return ArtifactJob(planned, PassOptions(), None, 0.01, reference, reference, tmp_path / "onnx-fp32")
 
 
 def shift_a_bias(network, options):

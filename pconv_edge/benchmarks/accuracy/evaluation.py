@@ -68,15 +68,15 @@ class Evaluation(BaseModel):
 def evaluate(
     artifact: Path,
     device: str | None,
-    reference: Path | None,
+    source: Path | None,
     answers: Path | None,
     dataset: Dataset,
     settings: BenchSettings,
     progress: Progress,
 ) -> Evaluation:
-    """`reference` has the probe frames, and `answers` the stored detections to compare with."""
+    """`source` has the probe frames, and `answers` the stored detections to compare with."""
     detector = Detector.for_files(artifact, settings.threads, conf=LOWEST_CONF, device=device)
-    errors = verify_on_device(detector, read_probes(reference), device == SIMULATION) if reference else None
+    errors = verify_on_device(detector, read_probes(source), device == SIMULATION) if source else None
     stored: Mapping[str, Detections] = StoredDetections(answers) if answers else {}
     is_labelled, exposure = dataset.classes is not None, None
     own, theirs = AccuracyMeter(settings.conf), AccuracyMeter(settings.conf)

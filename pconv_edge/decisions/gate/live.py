@@ -107,8 +107,8 @@ class _Session:
                 return kept
 
             @cache
-            def score(folder: Path, device: str | None, reference: Path | None, answers: Path | None) -> Evaluation:
-                job = partial(evaluate, folder, device, reference, answers, frames, self.settings.bench)
+            def score(folder: Path, device: str | None, source: Path | None, answers: Path | None) -> Evaluation:
+                job = partial(evaluate, folder, device, source, answers, frames, self.settings.bench)
                 return self._run(job, folder, frames)
 
             for pair in self.pairs:
@@ -116,14 +116,11 @@ class _Session:
                 for out, measurement in self._entrants(pair):
                     assert measurement.manifest
                     frames.check_classes(measurement.manifest.classes)
-                    folder, reference = (
-                        out.folder_of(measurement.artifact),
-                        out.reference if out.read_reference() else None,
-                    )
+                    folder, source = out.folder_of(measurement.artifact), out.source_of(measurement.manifest)
                     with measurement.noting_failure():
                         if frames.classes is None and measurement is pair.baseline:
                             answers = answers_of(folder, measurement.device)
-                        measurement.add_scores(score(folder, measurement.device, reference, answers))
+                        measurement.add_scores(score(folder, measurement.device, source, answers))
                         measurement.drift = None  # it may hold crops of the frames, and the gate has no use for it
         return len(dataset.samples) - len(frames.samples)
 

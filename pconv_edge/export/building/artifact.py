@@ -12,8 +12,10 @@ from pconv_edge.export.jobs import ArtifactJob
 from pconv_edge.export.quantization.calibration_set import CalibrationSet
 from pconv_edge.export.quantization.fp16 import reduce_to_half
 from pconv_edge.export.quantization.search import reduce_to_integers
+from pconv_edge.export.slimming.check import SlimCheck
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import Detector
+from pconv_edge.runtimes.reference import StoredDetections
 from pconv_edge.runtimes.verification import difference, expected_of, outputs_on, verify, verify_reduced
 from pconv_edge.storage import staged
 
@@ -38,7 +40,7 @@ def build_artifact(job: ArtifactJob, progress: Progress) -> Manifest:
 def _build_in_fp32(job: ArtifactJob, scratch: Path, progress: Progress) -> tuple[ExactGraph, Detector, Verification]:
     try:
         progress.update(f"{job.planned.name}: running the passes")
-        graph = ExactGraph.of(job.reference, job.planned, job.passes, scratch)
+        graph = ExactGraph.of(job.source, job.planned, job.passes, scratch)
         progress.update(f"{job.planned.name}: converting")
         detector = graph.convert()
         return graph, detector, verify(detector, graph.conversion.probes)
@@ -50,10 +52,19 @@ def _build_in_fp32(job: ArtifactJob, scratch: Path, progress: Progress) -> tuple
 
 def _reduce(job: ArtifactJob, graph: ExactGraph, progress: Progress) -> tuple[Detector, Verification]:
     conversion, planned = graph.conversion, graph.manifest
-    frames = CalibrationSet(job.frames, job.reference, job.max_drop, progress) if job.frames else None
+    frames = _calibration_set(job, progress)
     reduce = reduce_to_integers if planned.precision.is_integer else reduce_to_half
     detector, simulated = reduce(graph.network, planned, conversion, frames, progress)
     if compiler := FORMATS[planned.format].compiler:
         progress.update(f"{planned.name}: compiling")
         detector = conversion.open(pkgutil.resolve_name(compiler)(conversion.folder, detector.manifest))
     return detector, verify_reduced(detector, conversion.probes, simulated)
+
+
+def _calibration_set(job: ArtifactJob, progress: Progress) -> CalibrationSet | None:
+    """A slim artifact is judged as its torch model was, against the trained model, so that one budget covers both."""
+    if job.frames and job.planned.slim:
+        frames = SlimCheck(job.frames, job.reference, job.max_drop, progress)
+        frames.expected_in_views = StoredDetections(job.source)
+        return frames
+    return CalibrationSet(job.frames, job.reference, job.max_drop, progress) if job.frames else None

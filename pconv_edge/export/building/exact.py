@@ -29,14 +29,14 @@ class ExactGraph:
     conversion: Conversion
 
     @classmethod
-    def of(cls, reference: Path, planned: Manifest, options: PassOptions, folder: Path) -> "ExactGraph":
-        network = editable(torch.export.load(reference / read_manifest(reference).model_file))
+    def of(cls, source: Path, planned: Manifest, options: PassOptions, folder: Path) -> "ExactGraph":
+        network = editable(torch.export.load(source / read_manifest(source).model_file))
         rewritten = apply_passes(network, options, planned.output)
         manifest = planned.model_copy(update={"passes": rewritten.records})
         if rewritten.box_branches:
             write_box_branches(folder / BOX_BRANCH, rewritten.box_branches)
             manifest.output = manifest.output.made_sparse(BOX_BRANCH)
-        return cls(network, manifest, Conversion(folder, rewritten.box_branches, read_probes(reference)))
+        return cls(network, manifest, Conversion(folder, rewritten.box_branches, read_probes(source)))
 
     def in_torch(self) -> RawHead:
         return self.conversion.in_torch(self.network, self.manifest)

@@ -28,7 +28,7 @@ def blame(job: ArtifactJob, progress: Progress) -> str:
             options = job.passes.model_copy(update={"skipped": (*job.passes.skipped, *suspects[count:])})
             with tempfile.TemporaryDirectory() as scratch:
                 try:
-                    return not works(ExactGraph.of(job.reference, job.planned, options, Path(scratch)))
+                    return not works(ExactGraph.of(job.source, job.planned, options, Path(scratch)))
                 except Exception:  # a crash is a failure like any other here
                     return True
 

@@ -58,7 +58,7 @@ def build_reference(job: ReferenceJob, progress: Progress) -> Manifest:
         frames = [read_frame(sample.image) for sample in (dataset or scenes).spread(PLAIN_PROBES)]
         # This one fills the input and has unequal channels, so faults at the border or in channel order show.
         frames.append((read_frame(scenes.samples[-1].image)[..., None] * TINT).astype(np.uint8))
-        probes = [_probe(network, manifest, frame) for frame in frames]
+        probes = [probe_of(network, manifest, frame) for frame in frames]
         for index, probe in enumerate(probes):
             reference.write_probe(scratch, index, probe)
         summary = summarise_model(network, checkpoint.network, editable(program), manifest.input, dataset or scenes)
@@ -75,7 +75,7 @@ def build_reference(job: ReferenceJob, progress: Progress) -> Manifest:
         return manifest.seal(scratch, verification)
 
 
-def _probe(network: torch.nn.Module, manifest: Manifest, frame: Frame) -> reference.Probe:
+def probe_of(network: torch.nn.Module, manifest: Manifest, frame: Frame) -> reference.Probe:
     letterbox = Letterbox(manifest.input)
     letterbox.fill(frame)
     outputs = [output[0].numpy() for output in network(torch.from_numpy(letterbox.tensor))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from operator import attrgetter
 from typing import Any
 
@@ -84,7 +85,8 @@ class Builder:
 
     def store(self, tensor: Tensor) -> Node:
         """Passes never edit a stored tensor in place, as several layers may share it."""
-        name = f"stored_{len(self._network._buffers)}"
+        taken = self._network._buffers
+        name = next(name for number in count(len(taken)) if (name := f"stored_{number}") not in taken)
         self._network.register_buffer(name, tensor.to(torch.float32).contiguous())
         node = self._network.graph.get_attr(name)
         node.meta["val"] = torch.empty(tensor.shape, device="meta")

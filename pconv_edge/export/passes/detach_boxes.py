@@ -22,7 +22,7 @@ def detach_boxes(network: GraphModule, head: Head, options: PassOptions) -> tupl
     if options.head is HeadChoice.dense:
         return [], "kept the dense head, as --head is dense"
     outputs = [level.boxes for level in head.by_level(outputs_of(network))]
-    branches = [_branch(network, source_of(output)) for output in outputs]  # behind the move to channels last
+    branches = [box_branch_of(network, source_of(output)) for output in outputs]  # behind the move to channels last
     if not all(branches):
         reason = "the box branch is not a plain chain of convolutions and SiLU"
         if options.head is HeadChoice.sparse:
@@ -42,7 +42,7 @@ def detach_boxes(network: GraphModule, head: Head, options: PassOptions) -> tupl
     return layers, f"boxes are computed only at targets; {size}"
 
 
-def _branch(network: GraphModule, node: Node) -> list[tuple[Conv, bool]]:
+def box_branch_of(network: GraphModule, node: Node) -> list[tuple[Conv, bool]]:
     """Back from a level's boxes to the features that others read too: each convolution, and whether SiLU follows."""
     layers: list[tuple[Conv, bool]] = []
     while len(node.users) == 1:

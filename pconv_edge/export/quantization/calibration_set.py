@@ -18,7 +18,7 @@ from pconv_edge.errors import naming
 from pconv_edge.export.quantization.calibration import Example
 from pconv_edge.metrics.accuracy import AccuracyMeter, as_labels
 from pconv_edge.metrics.budget import allowed_drops
-from pconv_edge.metrics.changes import metric_changes
+from pconv_edge.metrics.changes import Change, metric_changes
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import DEFAULT_CONF, Detector
 from pconv_edge.runtimes.preprocess import Letterbox
@@ -38,6 +38,7 @@ class CalibrationSet:
         self.samples = frames.dataset.samples
         self._frames, self._max_drop, self._progress = frames, max_drop, progress
         stored = StoredDetections(reference)
+        self._labelled = any(sample.has_targets for sample in self.samples)
         self._expected = {sample.sha256: stored[sample.sha256] for sample in self.samples}
         self.with_targets = with_targets(self.samples, stored)
 
@@ -51,25 +52,25 @@ class CalibrationSet:
 
     def judge(self, task: str, detector: Detector) -> Verdict:
         ours, theirs = AccuracyMeter(DEFAULT_CONF), AccuracyMeter(DEFAULT_CONF)
-        labelled = any(sample.has_targets for sample in self.samples)
         for sample in self._progress.track(task, self.samples):
             frame, expected = read_frame(sample.image), self._expected[sample.sha256]
-            if not labelled or sample.labels is None:
+            if not self._labelled or sample.labels is None:
                 targets: Targets = as_labels(expected, DEFAULT_CONF)
             else:
                 targets = targets_in_pixels(sample.labels, *frame.shape[:2])
             with naming(sample.image):
                 ours.add(detector(frame), targets)
             theirs.add(expected, targets)
+        return self._verdict(metric_changes(ours, theirs, CONFIDENCE), allowed_drops(self._max_drop, self._labelled))
 
-        changes = metric_changes(ours, theirs, CONFIDENCE)
-        allowed = {name: drop for name, drop in allowed_drops(self._max_drop, labelled).items() if name in changes}
+    def _verdict(self, changes: dict[str, Change], drops: dict[str, float]) -> Verdict:
+        allowed = {name: drop for name, drop in drops.items() if name in changes}
         lines = [BudgetLine(metric=name, allowed_loss=drop, loss=changes[name].loss) for name, drop in allowed.items()]
         budget = Budget(
             max_drop=self._max_drop,
             origin=self._frames.describe(),
             frames=[sample.sha256 for sample in self.samples],
-            labelled=labelled,
+            labelled=self._labelled,
             lines=lines,
             held=all(line.held for line in lines),
         )

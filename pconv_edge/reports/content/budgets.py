@@ -34,7 +34,7 @@ def remedies(option: Option, budgets: Mapping[str, float]) -> list[str]:
         lines.append("Export an FP32 artifact, which loses no accuracy, or allow a larger loss with --max-drop.")
     clear = [miss.criterion for miss in option.misses if miss.value is not None and not miss.is_unsure]
     if any(CRITERIA[name].group == "latency" for name in clear):
-        lines.append("For more speed, export with a smaller --imgsz or use a faster device.")
+        lines.append("For more speed, export with --slim or a smaller --imgsz, or use a faster device.")
     if given := [name for name in clear if name in budgets]:
         lines.append(f"To accept it as it is, relax --budget for {' and '.join(given)}.")
     if len(given) < len(clear):

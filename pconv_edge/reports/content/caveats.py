@@ -28,7 +28,9 @@ def caveats(results: Results) -> list[str]:
     lines += _more_frames_caveats(results)
     lines += _machine_caveats(results)
     if frames.left_out:
-        lines.append(f"{frames.left_out} more frames were used for calibration, so no artifact is scored on them.")
+        lines.append(
+            f"{frames.left_out} more frames were used for calibration or slimming, so no artifact is scored on them."
+        )
     lines += _evidence_caveats(results)
     if without := frames.count - frames.with_reference:
         lines.append(

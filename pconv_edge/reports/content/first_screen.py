@@ -69,6 +69,7 @@ def first_screen(decision: Decision) -> FirstScreen:
         why = [_why_chosen(decision), *_accuracy_cost(chosen, shipment.point)]
         if decision.false_alarm_rate is not None:
             why.append(_about_the_rate(shipment.point))
+        why += _about_slimming(chosen)
         why += _why_not_the_fastest(decision, chosen)
         warnings = [*_warnings(decision, chosen), *_unchecked_file(chosen)]
         return FirstScreen(device, f"Ship {chosen.name}", first, why, warnings, shipment)
@@ -149,6 +150,13 @@ def _accuracy_cost(option: Option, point: OperatingPoint) -> list[str]:
         f"{start} {kept} {reference.found} targets that your trained PyTorch model finds, and has {alarms}.",
         f"Its mAP50 is {option.map50:.3f}, and the trained model's is {reference.map50 or 0:.3f}.",
     ]
+
+
+def _about_slimming(option: Option) -> list[str]:
+    slimming = option.measurement.manifest.slimming if option.measurement.manifest else None
+    if slimming is None:
+        return []
+    return [f"It is a slimmed model, checked on targets of {slimming.describe_sizes()}. It may miss larger ones."]
 
 
 def _about_the_rate(point: OperatingPoint) -> str:

@@ -5,7 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.decisions.recommendation import ACCURACY_KEPT, Decision, checkpoint_names, decide
-from pconv_edge.reports.content import accuracy_tables, board_tables, drift_tables, provenance, speed_tables
+from pconv_edge.reports.content import (
+    accuracy_tables,
+    board_tables,
+    drift_tables,
+    provenance,
+    slim_tables,
+    speed_tables,
+)
 from pconv_edge.reports.content.ablation import ablation
 from pconv_edge.reports.content.budgets import describe_budgets
 from pconv_edge.reports.content.caveats import caveats
@@ -39,6 +46,7 @@ TABLES: dict[str, list[Callable[[Results], Table]]] = {
     "drift": [
         drift_tables.drift,
         drift_tables.accuracy_kept,
+        slim_tables.slimming,
         drift_tables.metric_changes,
         drift_tables.lost_targets,
         drift_tables.drift_sources,

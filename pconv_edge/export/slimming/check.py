@@ -1,0 +1,160 @@
+"""Hold a slim model to the accuracy budget, on frames that it was not trained on.
+
+Each frame is seen in several views, which evens out the luck of where a small target falls on the grid. Further views
+are zoomed, dimmed and noisier, so that the model does not go blind when a target comes closer or the camera gets worse.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from pconv_edge.artifacts.manifest import read_manifest
+from pconv_edge.data.calibration import CalibrationFrames
+from pconv_edge.data.dataset import Sample
+from pconv_edge.data.detections import Detections, Targets
+from pconv_edge.data.frames import Frame, read_frame, read_header
+from pconv_edge.data.labels.rows import targets_in_pixels
+from pconv_edge.export.quantization.calibration_set import CONFIDENCE, CalibrationSet, Verdict
+from pconv_edge.export.slimming.views import LARGEST_ZOOM, LOWEST_CONTRAST, MOST_NOISE, Boxes, View
+from pconv_edge.metrics.accuracy import AccuracyMeter
+from pconv_edge.metrics.budget import allowed_drops
+from pconv_edge.metrics.changes import Bootstrap, Change
+from pconv_edge.progress import Progress
+from pconv_edge.runtimes.detector import DEFAULT_CONF, Detector
+from pconv_edge.runtimes.preprocess import Letterbox, Placement
+
+PLAIN = "plain"
+CONDITIONS = PLAIN, "zoomed", "dimmed", "noisier"
+Changes = dict[str, dict[str, Change]]  # by condition, then by metric
+LEAST_MAP50 = 0.2  # of the reference; below it, the labels are not used
+SHIFTS = (0, 0), (5, 3), (-2, -6)  # of the plain views, in pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One view of one frame."""
+
+    key: str
+    condition: str
+    view: View
+
+
+class SlimCheck(CalibrationSet):
+    def __init__(self, frames: CalibrationFrames, reference: Path, max_drop: float, progress: Progress) -> None:
+        super().__init__(frames, reference, max_drop, progress)
+        self.expected_in_views: Mapping[str, Detections] = {}  # the trained model's answer to `detect_all`
+        self._spec = read_manifest(reference).input
+        self._labelled = self._labelled and self._labels_fit()
+        self._labels: list[Targets | None] = []
+        self._cases: list[list[Case]] = []
+        for sample in self.samples:
+            size = read_header(sample.image)
+            placement = Placement.fit(size.height, size.width, self._spec)
+            labels = _labels_of(sample) if self._labelled else None
+            self._labels.append(None if labels is None else replace(labels, boxes=placement.to_input(labels.boxes)))
+            best = placement.to_input(self._expected[sample.sha256].boxes[:1])
+            self._cases.append(list(self._cases_of(sample.sha256, best)))
+
+    def _labels_fit(self) -> bool:
+        """Against labels on which the reference scores nothing, no model could lose anything."""
+        meter = AccuracyMeter(DEFAULT_CONF)
+        for sample in self.samples:
+            if (labels := _labels_of(sample)) is not None:
+                meter.add(self._expected[sample.sha256], labels)
+        accuracy = meter.result()
+        return accuracy is not None and (accuracy.map50 or 0) >= LEAST_MAP50
+
+    def detect_all(self, task: str, detector: Detector) -> dict[str, Detections]:
+        return {case.key: detector(frame) for case, frame in self._views(task)}
+
+    def judge(self, task: str, detector: Detector) -> Verdict:
+        return self.verdict(self.changes(self.detect_all(task, detector)))
+
+    def changes(self, found: Mapping[str, Detections]) -> Changes:
+        changes = {}
+        for condition in CONDITIONS:
+            ours, theirs = self._meters(found, condition)
+            views = ours.frames // len(self.samples)
+            changes[condition] = Bootstrap(ours, views).changes_from(Bootstrap(theirs, views), CONFIDENCE)
+        return changes
+
+    def verdict(self, changes: Changes) -> Verdict:
+        """The other conditions have one view of each frame, so they count against it only with a clear loss."""
+        plain = self._verdict(changes[PLAIN], allowed_drops(self._max_drop))
+        is_blinded = any(
+            -change.high > line.allowed_loss * change.reference
+            for of_condition in changes.values()
+            for line in plain.budget.lines
+            if (change := of_condition.get(line.metric))
+        )
+        return replace(plain, is_sure=plain.is_sure and not is_blinded)
+
+    def class_loss(self, found: Mapping[str, Detections], label: int) -> float | None:
+        """Of its mAP50, in the plain views."""
+        ours, theirs = (meter.result() for meter in self._meters(found, PLAIN, label))
+        return 1 - (ours.map50 or 0) / theirs.map50 if ours and theirs and theirs.map50 else None
+
+    def target_sizes(self) -> tuple[float, float]:
+        sides = np.concatenate([targets.sizes.max(axis=1) for _, targets in self._targets()])
+        return float(sides.min()), float(sides.max())
+
+    def _meters(
+        self, found: Mapping[str, Detections], condition: str, label: int | None = None
+    ) -> tuple[AccuracyMeter, AccuracyMeter]:
+        ours, theirs = AccuracyMeter(DEFAULT_CONF), AccuracyMeter(DEFAULT_CONF)
+        for case, targets in self._targets():
+            if case.condition == condition:
+                if label is not None:  # mAP counts only the classes that have targets
+                    targets = Targets(
+                        targets.boxes[targets.classes == label], targets.classes[targets.classes == label]
+                    )
+                ours.add(found[case.key], targets)
+                theirs.add(self.expected_in_views[case.key], targets)
+        return ours, theirs
+
+    def _cases_of(self, frame: str, best: Boxes) -> Iterator[Case]:
+        size = self._spec.height, self._spec.width
+        middle = np.array(size[::-1]) / 2
+        whole = View(size, tuple(middle))
+        views = [
+            (PLAIN, View(size, tuple(middle + shift), is_flipped=index % 2 == 1)) for index, shift in enumerate(SHIFTS)
+        ]
+        slack = middle * (1 - 1 / LARGEST_ZOOM)
+        on_target = (best.reshape(2, 2).mean(axis=0) if len(best) else middle).clip(middle - slack, middle + slack)
+        views += [
+            ("zoomed", View(size, tuple(on_target), LARGEST_ZOOM)),
+            ("dimmed", replace(whole, contrast=LOWEST_CONTRAST)),
+            ("noisier", replace(whole, noise=MOST_NOISE)),
+        ]
+        return (Case(f"{frame}-{index}", *view) for index, view in enumerate(views))
+
+    def _views(self, task: str) -> Iterator[tuple[Case, Frame]]:
+        letterbox, random = Letterbox(self._spec), np.random.default_rng(0)
+        for sample, cases in zip(self._progress.track(task, self.samples), self._cases, strict=True):
+            letterbox.fill(read_frame(sample.image))
+            for case in cases:
+                yield case, case.view.of_frame(letterbox.tensor[0], self._spec.padding, random)
+
+    def _targets(self) -> Iterator[tuple[Case, Targets]]:
+        """Without labels, the reference's detections in another view take their place.
+
+        Its detections in the same view would count every chance difference from it as a loss, and never as a gain.
+        """
+        for labels, cases in zip(self._labels, self._cases, strict=True):
+            for index, case in enumerate(cases):
+                targets = labels
+                if targets is None:
+                    other = cases[(index + 1) % len(SHIFTS) if case.condition == PLAIN else 1]
+                    found = self.expected_in_views[other.key].above(DEFAULT_CONF)
+                    targets = Targets(other.view.to_frame(found.boxes), found.classes)
+                seen = Targets(case.view.of_boxes(targets.boxes), targets.classes)
+                is_inside = ((seen.centres > 0) & (seen.centres < case.view.size[::-1])).all(axis=1)
+                limits = np.array(case.view.size[::-1] * 2, np.float32)
+                yield case, Targets(seen.boxes[is_inside].clip(0, limits), seen.classes[is_inside])
+
+
+def _labels_of(sample: Sample) -> Targets | None:
+    size = read_header(sample.image)
+    return None if sample.labels is None else targets_in_pixels(sample.labels, size.height, size.width)

@@ -1,0 +1,139 @@
+"""Cut and distil in rounds, and find the smallest model that holds the accuracy budget."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import ClassVar
+
+import torch
+
+from pconv_edge.artifacts.manifest import Manifest
+from pconv_edge.artifacts.precision import Budget
+from pconv_edge.export.slimming.batches import Batches
+from pconv_edge.export.slimming.channels import Channels
+from pconv_edge.export.slimming.check import SlimCheck
+from pconv_edge.export.slimming.cuts import Cuts, apply_cuts
+from pconv_edge.export.slimming.distillation import distil
+from pconv_edge.export.slimming.importance import measure_importance
+from pconv_edge.export.slimming.selection import choose_cuts
+from pconv_edge.export.slimming.student import Student
+from pconv_edge.export.slimming.time_model import TimeModel
+from pconv_edge.progress import Progress
+from pconv_edge.runtimes.detector import Detector
+from pconv_edge.runtimes.reference import LOWEST_CONF
+from pconv_edge.storage import Document
+
+# Each round's estimated time, as a share of the whole model's. The first round only drops head levels.
+GOALS = (1.0, 0.72, 0.58, 0.49, 0.42, 0.36, 0.31, 0.27)
+STEPS = 600  # of distillation, in each round
+RATING_STEPS = 24
+LEVEL_STEPS = 100  # in which a head level must never fire, to be dropped
+FIRING_LOGIT = -1.1  # a score of 0.25
+MOST_MISSES = 2  # rounds in a row that do not hold. One may be chance, and the next round's training may repair it
+
+
+class Round(Document):
+    """Written when the round's model is saved and judged, so that a killed run carries on after it."""
+
+    description: ClassVar[str] = "a round of slimming"
+
+    number: int
+    strides: list[int]
+    budget: Budget
+    holds: bool  # with a margin, and in every condition
+    condition_losses: dict[str, float]
+
+    @property
+    def model_file(self) -> str:
+        return model_file_of(self.number)
+
+
+def model_file_of(number: int) -> str:
+    return f"round-{number}.pt2"
+
+
+@dataclass(frozen=True)
+class Search:
+    whole: Student
+    reference: Manifest
+    batches: Batches
+    check: SlimCheck
+    folder: Path
+    progress: Progress
+
+    def rounds(self) -> Iterator[Round]:
+        teacher = self.whole.with_levels(self._firing_strides())
+        whole_time, misses, took_s = _time_of(self.whole), 0, None
+        for number, goal in enumerate(GOALS):
+            record = self.folder / f"round-{number}.json"
+            if not record.is_file():
+                start, task = time.monotonic(), _task(number, took_s)
+                student = self._cut(teacher, number, goal * whole_time, task) if number else teacher
+                if student is None:
+                    return
+                student.save(self.folder / model_file_of(number), self.reference.input)
+                self._judge(student, number, task).write(record)
+                took_s = time.monotonic() - start if number else None
+            yield (done := Round.read(record))
+            misses = 0 if done.holds else misses + 1
+            if misses == MOST_MISSES:
+                return
+
+    def detector(self, student: Student, number: int) -> Detector:
+        manifest = self.reference.model_copy(update={"output": student.head, "model_file": model_file_of(number)})
+        return Detector(self.folder, manifest, conf=LOWEST_CONF)
+
+    def _firing_strides(self) -> list[int]:
+        """The views are zoomed too, so a level that a closer target needs is kept."""
+        self.progress.update("Slimming: finding the head levels that never fire")
+        head, firing = self.whole.head, set()
+        with torch.no_grad():
+            for batch in chain.from_iterable(self.batches.steps(LEVEL_STEPS, seed=0)):
+                levels = zip(head.strides, head.by_level(self.whole.network(batch)), strict=True)
+                firing |= {stride for stride, level in levels if level.scores.max() > FIRING_LOGIT}
+        return [stride for stride in head.strides if stride in firing] or head.strides
+
+    def _cut(self, teacher: Student, number: int, goal: float, task: str) -> Student | None:
+        """None if nothing more can be cut."""
+        self.progress.update(f"{task}: choosing what to remove")
+        student = Student.load(self.folder / model_file_of(number - 1), teacher.head)
+        channels = Channels.of(student.network)
+        rated = chain.from_iterable(self.batches.steps(RATING_STEPS, seed=2 * number))
+        importance = measure_importance(student, rated, seed=number)
+        cuts = choose_cuts(student, channels, importance, saving=max(_time_of(student) - goal, 1))
+        if cuts == Cuts():
+            return None
+        student = apply_cuts(student, channels, cuts, importance.moments)
+        steps = zip(
+            self.progress.track(f"{task}: training", range(STEPS)),
+            self.batches.steps(STEPS, 2 * number + 1),
+            strict=True,
+        )
+        distil(student, teacher, (batches for _, batches in steps), STEPS)
+        return student
+
+    def _judge(self, student: Student, number: int, task: str) -> Round:
+        found = self.check.detect_all(f"{task}: checking the budget", self.detector(student, number))
+        changes = self.check.changes(found)
+        verdict = self.check.verdict(changes)
+        losses = {condition: own["map50"].loss for condition, own in changes.items() if "map50" in own}
+        return Round(
+            number=number,
+            strides=student.head.strides,
+            budget=verdict.budget,
+            holds=verdict.is_sure,
+            condition_losses=losses,
+        )
+
+
+def _time_of(student: Student) -> float:
+    return TimeModel(student, Channels.of(student.network)).time(Cuts())
+
+
+def _task(number: int, last_round_s: float | None) -> str:
+    task = f"Slimming, round {number + 1} of up to {len(GOALS)}"
+    if last_round_s is None:
+        return task
+    return f"{task} (up to {max(round((len(GOALS) - number) * last_round_s / 60), 1)} min left)"

@@ -1,0 +1,143 @@
+"""The parts of slimming, on small networks whose right answer is known. tests/cli/test_slim.py has the whole."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from hypothesis import given
+from hypothesis import strategies as st
+from torch import nn
+
+from pconv_edge.artifacts.head import Head
+from pconv_edge.artifacts.manifest import InputSpec
+from pconv_edge.export.graph.capture import blank_frame, capture
+from pconv_edge.export.graph.nodes import location_of
+from pconv_edge.export.passes.options import PassOptions
+from pconv_edge.export.slimming.channels import Channels
+from pconv_edge.export.slimming.cuts import Cuts, apply_cuts, residual_sums
+from pconv_edge.export.slimming.distillation import distil
+from pconv_edge.export.slimming.importance import measure_importance
+from pconv_edge.export.slimming.selection import choose_cuts
+from pconv_edge.export.slimming.sparse_run import SparseRun
+from pconv_edge.export.slimming.student import Student
+from pconv_edge.export.slimming.time_model import TimeModel
+from pconv_edge.export.slimming.views import View
+
+SPEC = InputSpec(height=16, width=16, colour="gray")
+
+
+class Network(nn.Module):
+    """A residual block, a depthwise layer, a concatenation, and a layer whose channels are reshaped."""
+
+    def __init__(self):
+        super().__init__()
+        torch.manual_seed(0)
+        self.stem, self.inner, self.outer = nn.Conv2d(1, 32, 3, padding=1), nn.Conv2d(32, 32, 1), nn.Conv2d(32, 32, 1)
+        self.depthwise, self.shuffled = nn.Conv2d(32, 32, 3, padding=1, groups=32), nn.Conv2d(32, 32, 1)
+        self.join, self.scores, self.boxes = nn.Conv2d(64, 32, 1), nn.Conv2d(32, 1, 1), nn.Conv2d(32, 4, 1)
+
+    def forward(self, image):
+        x = F.silu(self.stem(image.float().permute(0, 3, 1, 2) / 64))
+        x = x + self.outer(F.silu(self.inner(x)))
+        shuffled = self.shuffled(x).reshape(1, 2, 16, 16, 16).transpose(1, 2).reshape(1, 32, 16, 16)
+        x = F.silu(self.join(torch.cat([self.depthwise(x), shuffled], 1)))
+        return self.scores(x).permute(0, 2, 3, 1), self.boxes(x).permute(0, 2, 3, 1)
+
+
+def frames(count, seed=0):
+    return list(torch.randint(256, (count, *SPEC.shape), generator=torch.Generator().manual_seed(seed)).byte())
+
+
+@pytest.fixture
+def student_of(tmp_path):
+    def make(network):
+        torch.export.save(capture(network.requires_grad_(False), blank_frame(SPEC)), tmp_path / "model.pt2")
+        return Student.of_reference(tmp_path / "model.pt2", Head.dense([1]), PassOptions())
+
+    return make
+
+
+def layer(student, name):
+    return next(conv for conv in student.convs if location_of(conv) == name)
+
+
+def error(student, network):
+    with torch.no_grad():
+        pairs = [pair for one in frames(4, seed=1) for pair in zip(student.network(one), network(one), strict=True)]
+    return max(float((ours - theirs).square().mean().sqrt()) for ours, theirs in pairs)
+
+
+def test_channels_that_meet_in_a_sum_go_together_and_reshaped_ones_stay(student_of):
+    student = student_of(Network())
+    channels = Channels.of(student.network)
+    made_by = [
+        {location_of(c) for c in student.convs if np.isin(channels.ids[c], group).any()} for group in channels.groups
+    ]
+    assert sorted(map(sorted, made_by)) == [["depthwise", "outer", "stem"], ["inner"], ["join"]]
+
+
+def test_channels_that_repeat_others_are_found_and_refitted_away(student_of, tmp_path):
+    network = Network().requires_grad_(False)
+    for tensor in network.join.weight, network.join.bias:
+        tensor[1::2] = tensor[::2]
+    student = student_of(network)
+    channels, importance = Channels.of(student.network), measure_importance(student, frames(8), seed=0)
+    of_join = replace(channels, groups=[np.sort(channels.ids[layer(student, "join")])])
+    cuts = choose_cuts(student, of_join, importance, saving=1)
+    estimate = TimeModel(student, channels).time(cuts)
+    apply_cuts(student, channels, cuts, importance.moments).save(tmp_path / "cut.pt2", SPEC)
+
+    cut = Student.load(tmp_path / "cut.pt2", student.head)
+    assert cut.weights_of(layer(cut, "join"))[0].shape[:2] == (16, 64)
+    assert error(cut, network) < 2e-3
+    assert TimeModel(cut, Channels.of(cut.network)).time(Cuts()) == pytest.approx(estimate)
+
+
+def test_a_residual_branch_that_adds_nothing_goes_whole(student_of):
+    network = Network().requires_grad_(False)
+    for tensor in network.outer.parameters():
+        tensor.zero_()
+    student = student_of(network)
+    before, channels = set(map(location_of, student.convs)), replace(Channels.of(student.network), groups=[])
+    importance = measure_importance(student, frames(8), seed=0)
+    assert list(importance.branch_harm.values()) == [0]
+    cut = apply_cuts(student, channels, choose_cuts(student, channels, importance, saving=1), importance.moments)
+    assert before - set(map(location_of, cut.convs)) == {"inner", "outer"}
+    assert error(cut, network) < 1e-6
+
+
+def test_distillation_repairs_a_cut_and_repeats_exactly(student_of):
+    network, errors, weights = Network(), [], []
+    for _ in range(2):
+        teacher, student = student_of(network), student_of(network)
+        importance, channels = measure_importance(student, frames(8), seed=0), Channels.of(student.network)
+        student = apply_cuts(student, channels, Cuts(branches=frozenset(residual_sums(student))), importance.moments)
+        errors.append(error(student, network))
+        distil(student, teacher, ([frame] for frame in frames(80)), 80)
+        errors.append(error(student, network))
+        weights.append(student.weights_of(layer(student, "join"))[0])
+    assert errors[1] < errors[0] / 2
+    assert torch.equal(*weights)
+
+
+def test_boxes_at_chosen_cells_are_the_dense_ones_on_the_border_too(student_of):
+    network = Network()
+    network.boxes = nn.Sequential(nn.Conv2d(32, 8, 3, padding=1), nn.SiLU(), nn.Conv2d(8, 4, (3, 5), padding=(1, 2)))
+    run, [frame] = SparseRun(student_of(network)), frames(1)
+    [level] = run.levels(frame, {})
+    boxes = run.boxes_at(0, level.boxes, torch.ones(1, 16, 16).nonzero(), {})
+    assert level.boxes.shape[1] == 32
+    torch.testing.assert_close(boxes, network(frame)[1].flatten(0, 2))
+
+
+@given(st.floats(20, 44), st.floats(20, 44), st.floats(0.8, 2), st.booleans())
+def test_a_views_boxes_lie_on_its_pixels(x, y, zoom, is_flipped):
+    frame, box = np.zeros((64, 64, 1), np.uint8), np.array([[30, 28, 36, 32]], np.float32)
+    frame[28:32, 30:36] = 255
+    view = View((80, 96), (x, y), zoom, is_flipped)
+    seen, moved = view.of_frame(frame, 0, np.random.default_rng(0))[..., 0], view.of_boxes(box)
+    centre = [np.average(np.arange(length) + 0.5, weights=seen.sum(axis=axis)) for axis, length in enumerate((96, 80))]
+    assert centre == pytest.approx(moved.reshape(2, 2).mean(axis=0), abs=0.15)
+    assert view.to_frame(moved) == pytest.approx(box, abs=1e-3)
