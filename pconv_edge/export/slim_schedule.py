@@ -18,14 +18,23 @@ GIVE_MORE = "Give --data a dataset with a larger `train` split, or --calib a fol
 
 
 def build_slim(schedule: Schedule, frames: SlimmingFrames | None, specs: list[ArtifactSpec]) -> list[ExportOutcome]:
+    def skipped(reason: str) -> list[ExportOutcome]:
+        schedule.progress.note(f"No slim artifact was made: {reason}")
+        return [ExportOutcome(artifact=spec.name, status="skipped", reason=reason) for spec in specs]
+
+    if frames is None or len(frames.samples) < FEWEST_FRAMES:
+        count = len(frames.samples) if frames else 0
+        return skipped(
+            f"slimming needs {FEWEST_FRAMES} frames apart from those to be scored, and has {count}. {GIVE_MORE}"
+        )
+    if reason := _why_too_few_targets(frames, schedule):
+        return skipped(reason)
     try:
-        model = _why_too_few(frames, schedule) or _slim_model(schedule, frames)
+        model = _slim_model(schedule, frames)
     except PconvEdgeError as error:
         return [schedule.not_made(spec, f"in slimming, {error}", is_failure=True) for spec in specs]
     if isinstance(model, str):
-        schedule.progress.note(f"No slim artifact was made: {model}")
-        return [ExportOutcome(artifact=spec.name, status="skipped", reason=model) for spec in specs]
-    assert frames
+        return skipped(model)
     assert model.slimming
     schedule.progress.note(
         f"slim model: {model.slimming.multiply_adds_kept:.0%} of the multiply-adds are left. It holds its accuracy "
@@ -34,10 +43,7 @@ def build_slim(schedule: Schedule, frames: SlimmingFrames | None, specs: list[Ar
     return replace(schedule, source=model, frames=frames.held_out).build_all(specs)
 
 
-def _why_too_few(frames: SlimmingFrames | None, schedule: Schedule) -> str | None:
-    count = len(frames.samples) if frames else 0
-    if not frames or count < FEWEST_FRAMES:
-        return f"slimming needs {FEWEST_FRAMES} frames apart from those to be scored, and has {count}. {GIVE_MORE}"
+def _why_too_few_targets(frames: SlimmingFrames, schedule: Schedule) -> str | None:
     held_out = frames.held_out.dataset.samples
     useful = len(with_targets(held_out, StoredDetections(schedule.out.reference)))
     if useful < FEWEST_HELD_OUT_WITH_TARGETS:
@@ -48,8 +54,7 @@ def _why_too_few(frames: SlimmingFrames | None, schedule: Schedule) -> str | Non
     return None
 
 
-def _slim_model(schedule: Schedule, frames: SlimmingFrames | None) -> Manifest | str:
-    assert frames
+def _slim_model(schedule: Schedule, frames: SlimmingFrames) -> Manifest | str:
     request, out = schedule.request, schedule.out
     passes = request.passes.model_dump(include={"reparam", "skipped"})  # the head is chosen for each artifact
     key = hash_values(schedule.source.key, frames.training.key, frames.held_out.dataset.key, request.max_drop, passes)

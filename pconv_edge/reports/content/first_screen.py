@@ -36,14 +36,14 @@ class Shipment:
     def facts(self) -> list[Fact]:
         """All but the artifact's name, which is the headline."""
         point, (height, width) = self.point, self.input_size
-        origin = "not tuned; the count is at this value" if point.fitted_to is None else "fitted to these frames"
+        origin = "as measured, not tuned" if point.fitted_to is None else "fitted to these frames"
         rate = significant(point.false_alarms_per_frame, 2)
         if point.is_labelled:
             counted, extra = TARGETS_FOUND, f"with {rate} false alarms a frame"
         else:
             counted, extra = "Trained model's detections found", f"with {rate} extra detections a frame"
         return [
-            Fact("fps", FRAMES_A_SECOND, f"{self.frames_per_second:.1f}", "on average, with pre- and post-processing"),
+            Fact("fps", FRAMES_A_SECOND, f"{self.frames_per_second:.1f}", "average, from frame to boxes"),
             Fact("input-size", "Input size", f"{height}×{width}", "height × width, in pixels"),
             Fact("conf", "Confidence threshold", f"--conf {significant(point.conf)}", origin),
             Fact("found", counted, f"{point.found} of {point.targets}", extra),
@@ -142,7 +142,7 @@ def _accuracy_cost(option: Option, point: OperatingPoint) -> list[str]:
         return [f"Its mAP50 is {option.map50:.3f}. It was not compared with your trained model on all these frames."]
     lost, added = len(drift.lost_targets), drift.snapshots.added_count
     start = "It" if point.fitted_to is None else f"At the measured --conf {significant(option.run.settings.conf)}, it"
-    kept = f"misses {lost} of the" if lost else "finds the same"
+    kept = f"misses {lost} of the" if lost else "finds all"
     alarms = (
         f"{plural(added, 'false alarm')} that the model does not" if added else "no false alarm beyond that model's"
     )

@@ -128,7 +128,7 @@ def outline(all_results: Sequence[Results], budgets: Mapping[str, float], false_
 def _subject(all_results: Sequence[Results]) -> str:
     names = list(checkpoint_names(all_results).values())
     if len(names) == 1:
-        return next(f"{run.model.source.name} (in {names[0]})" for run in all_results if run.model)
+        return next(f"{run.model.source.name} (folder: {names[0]})" for run in all_results if run.model)
     return ", ".join(names) if len(names) <= MOST_CHECKPOINTS_NAMED else f"{len(names)} checkpoints"
 
 
