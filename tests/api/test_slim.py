@@ -12,7 +12,7 @@ from pconv_edge.export.slimming import search
 from pconv_edge.models import DEMO_CHECKPOINT
 from pconv_edge.storage import hash_file
 
-pytestmark = pytest.mark.pipeline
+pytestmark = pytest.mark.slow
 
 OPTIONS = {"imgsz": 96, "formats": "onnx", "precisions": "fp32", "slim": True, "max_drop": 0.25}
 BRIEF = {"processes": 1, "samples": 12, "threads": 1}

@@ -1,4 +1,4 @@
-"""The parts of slimming, on small networks whose right answer is known. tests/cli/test_slim.py has the whole."""
+"""The parts of slimming, on small networks whose right answer is known. tests/api/test_slim.py has the whole."""
 
 from dataclasses import replace
 
