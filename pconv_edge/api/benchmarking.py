@@ -47,7 +47,7 @@ def bench(
     progress: Progress | None = None,
     **keywords: Unpack[MeasuringOptions],
 ) -> Results | list[Results]:
-    """Measure latency, accuracy and drift, and save the results. A list of hosts gives a list of results.
+    """Measure latency, accuracy and drift, and save the results. Several hosts or sizes give a list of results.
 
     If a measurement or a host fails, the others go on, and an IncompleteError holds their results.
     """
@@ -57,12 +57,18 @@ def bench(
     if file and file.is_dir():
         raise InputError(f"--out takes a file here, and {file} is a folder. Try {file / 'results.json'}.")
     job = BenchJob.of(options, command_line("bench", [output.root], given))
-    output.artifacts()  # any other folder is refused before it is touched
-    with output.claimed():
-        all_results, failures = job.measure(output, progress or Progress(), file)
+    folders = output.with_sizes()  # any other folder is refused before it is touched
+    if file and len(folders) > 1:
+        raise InputError(f"{output.root} has several input sizes, each with its own results. Leave out --out.")
+    all_results, failures = list[Results](), list[PconvEdgeError]()
+    for one in folders:
+        with one.claimed():
+            measured, failed = job.measure(one, progress or Progress(), file)
+        all_results += measured
+        failures += failed
     if len(failures) == 1 and not all_results:
         raise failures[0]
-    is_list = len(job.hosts) > 1 or not isinstance(host, str | None)
+    is_list = len(job.hosts) > 1 or len(folders) > 1 or not isinstance(host, str | None)
     result = all_results if is_list else all_results[0]
     if failures:
         raise IncompleteError(failures, result)

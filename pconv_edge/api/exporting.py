@@ -8,7 +8,7 @@ from typing_extensions import Unpack
 from pconv_edge.api.keywords import command_line, out_folder, resolve
 from pconv_edge.api.options import ExportOptions, FilePath
 from pconv_edge.api.parsing import as_path
-from pconv_edge.api.requests import dataset_of, export_request
+from pconv_edge.api.requests import dataset_of, export_requests
 from pconv_edge.artifacts.output_folder import OutputFolder, readable_manifest
 from pconv_edge.benchmarks.accuracy.evaluation import reference_map50
 from pconv_edge.data.calibration import CalibrationFrames
@@ -24,7 +24,10 @@ from pconv_edge.reports.deployment import withdraw_report
 
 @dataclass(frozen=True)
 class Export:
-    """What one export made. Each dictionary is by the artifact's name, such as "onnx-fp32"."""
+    """What one export made. Each dictionary is by the artifact's name, such as "onnx-fp32".
+
+    With several input sizes, the size comes first, as in "320x320/onnx-fp32".
+    """
 
     folder: Path
     artifacts: dict[str, Path]  # each one's folder, for Detector.load
@@ -49,14 +52,32 @@ def export(checkpoint: FilePath, *, progress: Progress | None = None, **keywords
     """
     options, path = resolve(ExportOptions, keywords), as_path(checkpoint)
     folder = OutputFolder(out_folder(options))
-    request = export_request(path, options, command_line("export", [path], keywords))
+    requests = export_requests(path, options, command_line("export", [path], keywords))
     dataset = dataset_of(options)
-    frames = pipeline.prepare(request, dataset)
-    with folder.claimed():
-        made = export_into(folder, request, dataset, frames, progress or Progress())
+    frames = pipeline.prepare(requests[0], dataset)  # they do not depend on the size
+    exports = []
+    for request, own in folders_by_size(folder, requests):
+        with own.claimed():
+            exports.append(export_into(own, request, dataset, frames, progress or Progress(), folder.root))
+    made = exports[0] if len(exports) == 1 else _joined(folder, exports)
     if made.failed:
         raise IncompleteError(made.failures, made)
     return made
+
+
+def folders_by_size(folder: OutputFolder, requests: list[ExportRequest]) -> list[tuple[ExportRequest, OutputFolder]]:
+    return [(one, folder.of_size(one.size) if one.size and len(requests) > 1 else folder) for one in requests]
+
+
+def _joined(folder: OutputFolder, sizes: list[Export]) -> Export:
+    """The model is as it was trained if it reaches its training accuracy at any size."""
+    return Export(
+        folder.root,
+        artifacts={f"{one.folder.name}/{name}": path for one in sizes for name, path in one.artifacts.items()},
+        skipped={f"{one.folder.name}/{name}": reason for one in sizes for name, reason in one.skipped.items()},
+        failed={f"{one.folder.name}/{name}": reason for one in sizes for name, reason in one.failed.items()},
+        rebuild=min((one.rebuild for one in sizes), key=lambda rebuild: rebuild.falls_short),
+    )
 
 
 def export_into(
@@ -65,14 +86,16 @@ def export_into(
     dataset: Dataset | None,
     frames: CalibrationFrames | None,
     progress: Progress,
+    out: Path,
 ) -> Export:
-    """A report in the folder goes once an artifact that it may recommend has been replaced."""
+    """A report in the folder, or above it in `out`, goes once an artifact that it may recommend has been replaced."""
     before = _contents(folder)
     try:
         outcomes = pipeline.export(request, dataset, frames, folder, progress).outcomes
     finally:
-        if not before <= _contents(folder) and withdraw_report(folder.root):
-            progress.note(f"The report in {folder.root} was of the earlier artifacts, and has been removed.")
+        if not before <= _contents(folder):
+            for place in filter(withdraw_report, [folder.root, out]):
+                progress.note(f"The report in {place} was of the earlier artifacts, and has been removed.")
     return Export(
         folder.root,
         artifacts={one.artifact: folder.artifact(one.artifact) for one in outcomes if one.status == "ok"},

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from pconv_edge import packages
 from pconv_edge.api.config import options_in
 from pconv_edge.api.options import CommonOptions
-from pconv_edge.api.parsing import as_path, one_or_many
+from pconv_edge.api.parsing import as_path, one_or_many, sizes_as_text
 from pconv_edge.errors import InputError
 from pconv_edge.wording import did_you_mean
 
@@ -46,10 +46,12 @@ def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def command_line(command: str, arguments: Iterable[Path], given: Mapping[str, object]) -> str:
+def command_line(command: str, arguments: Iterable[Path], given: Mapping[str, Any]) -> str:
     """The report shows it, so that a reader can repeat the work."""
     words = [packages.PROJECT, command, *map(str, arguments)]
     for name, value in given.items():
+        if name == "imgsz" and value is not None:
+            value = sizes_as_text(value)
         if isinstance(value, Mapping):
             value = [f"{key}={limit}" for key, limit in value.items()]
         if value is True:

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 
 FilePath = str | os.PathLike[str]
 Names = str | Sequence[str]  # a list, or one text with commas
+Sizes = str | int | Sequence[str | int | Sequence[int]]  # as 320, (512, 640) or "320,512x640"
 Time = str | float  # as "90s" or "10m", or in seconds
 Limits = Names | Mapping[str, float | str]  # each as "name=limit", or by name
 
@@ -33,7 +34,7 @@ class BudgetOption(TypedDict, total=False):
 class ModelOptions(TypedDict, total=False):
     """What the model is, and how its graph is rewritten."""
 
-    imgsz: str | int | Sequence[int] | None
+    imgsz: Sizes | None
     nms_free: bool
     gray: bool
     scale: str | Sequence[float] | None

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from pconv_edge.api.options import FilePath, Names, Time
+from pconv_edge.api.options import FilePath, Names, Sizes, Time
 from pconv_edge.benchmarks.settings import Camera
 from pconv_edge.errors import InputError
 from pconv_edge.runtimes.engines import DELEGATE, ENGINES, is_delegate
@@ -88,9 +88,20 @@ def parse_time(option: str, time: Time) -> float:
     return seconds
 
 
-def parse_size(given: str | int | Sequence[int], option: str = "--imgsz") -> tuple[int, int]:
-    text = as_text(given)
-    sides = re.fullmatch(r"\s*(\d{1,9})\s*(?:[xX×,]\s*(\d{1,9})\s*)?", text)
+def parse_sizes(given: Sizes) -> list[tuple[int, int]]:
+    return list(dict.fromkeys(map(parse_size, sizes_as_text(given).split(","))))
+
+
+def sizes_as_text(given: Sizes) -> str:
+    """In Python and TOML, a list of exactly two numbers is one size, as it is for Ultralytics."""
+    sizes = one_or_many(given)
+    if len(sizes) == 2 and all(isinstance(side, int) for side in sizes):
+        sizes = [sizes]
+    return ",".join("x".join(map(str, one_or_many(size))) for size in sizes)
+
+
+def parse_size(text: str, option: str = "--imgsz") -> tuple[int, int]:
+    sides = re.fullmatch(r"\s*(\d{1,9})\s*(?:[xX×]\s*(\d{1,9})\s*)?", text)
     size = (int(sides[1]), int(sides[2] or sides[1])) if sides else (0, 0)
     if not all(1 <= side <= LARGEST_SIDE for side in size):
         raise InputError(f"{option} takes height x width, as in 512x640, each from 1 to {LARGEST_SIDE}; not {text!r}.")

@@ -64,10 +64,12 @@ class ReportJob:
 
 
 def _results_in(path: Path) -> list[Path]:
-    """Those of every host, and those in the folders that `run` gives several checkpoints."""
+    """Those of every host, and those in the folders of several checkpoints and input sizes."""
     if not path.is_dir():
         return [path]
-    found = sorted([*path.glob("results*.json"), *path.glob("*/results*.json")])
+    found = sorted(
+        [*path.glob("results*.json"), *path.glob("*/results*.json"), *path.glob("*/[0-9]*x*[0-9]/results*.json")]
+    )
     if not found:
         raise InputError(f"There is no results.json in {path}. Run `pconv-edge bench` on it first.")
     return found

@@ -12,7 +12,7 @@ from pconv_edge.api.parsing import (
     parse_camera,
     parse_choices,
     parse_devices,
-    parse_size,
+    parse_sizes,
 )
 from pconv_edge.artifacts.spec import Precision
 from pconv_edge.benchmarks.settings import BenchSettings
@@ -32,13 +32,13 @@ def dataset_of(options: DataOption) -> Dataset | None:
     return load_dataset(as_path(data)) if data else None
 
 
-def model_request(checkpoint: Path, options: ModelOptions) -> ExportRequest:
-    size, scale, skipped = options.get("imgsz"), options.get("scale"), options.get("skip_pass")
+def model_requests(checkpoint: Path, options: ModelOptions) -> list[ExportRequest]:
+    """One for each input size."""
+    sizes, scale, skipped = options.get("imgsz"), options.get("scale"), options.get("skip_pass")
     request = ExportRequest(
         checkpoint,
         code=optional_path(options.get("code")),
         model_yaml=optional_path(options.get("model_yaml")),
-        size=None if size is None else parse_size(size),
         scale=None if scale is None else Scale.parse(as_text(scale)),
         nms_free=options.get("nms_free", False),
         gray=options.get("gray", False),
@@ -50,12 +50,17 @@ def model_request(checkpoint: Path, options: ModelOptions) -> ExportRequest:
     )
     if request.passes.head is HeadChoice.sparse and request.passes.why_left_out("detach_boxes"):
         raise InputError("--head sparse needs the pass detach_boxes, which --skip-pass leaves out. Give one of them.")
+    requests = [request] if sizes is None else [replace(request, size=size) for size in parse_sizes(sizes)]
     request.check()
-    return request
+    return requests
 
 
-def export_request(checkpoint: Path, options: ExportOptions, command: str) -> ExportRequest:
-    model = model_request(checkpoint, options)
+def export_requests(checkpoint: Path, options: ExportOptions, command: str) -> list[ExportRequest]:
+    """One for each input size."""
+    return [_export_request(model, options, command) for model in model_requests(checkpoint, options)]
+
+
+def _export_request(model: ExportRequest, options: ExportOptions, command: str) -> ExportRequest:
     formats, precisions, target = options.get("formats"), options.get("precisions"), options.get("target")
     calib, max_drop = optional_path(options.get("calib")), options.get("max_drop", DEFAULT_MAX_DROP)
     if not 0 <= max_drop < 1:

@@ -134,7 +134,7 @@ class Manifest(Document):
     files: dict[FileName, str] = {}  # name -> SHA-256
     verification: Verification | None = None
     drift_sources: DriftSources | None = None
-    budget: Budget | None = None  # None for FP32, and for FP16 that was given no frames
+    budget: Budget | None = None  # None for FP32, and for 16 bits that were given no frames
     quantization: Quantization | None = None
     slimming: Slimming | None = None
     contract_sha256: str | None = None  # of the fields in CONTRACT, as they stand in the file

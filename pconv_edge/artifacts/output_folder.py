@@ -1,5 +1,6 @@
 """The layout of an output folder, through which `export` hands its work to `bench`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -82,6 +83,16 @@ class OutputFolder:
 
     def artifact(self, name: str) -> Path:
         return self.root / "artifacts" / name
+
+    def of_size(self, size: tuple[int, int]) -> "OutputFolder":
+        """An export at several input sizes gives each an output folder of its own, inside this one."""
+        return OutputFolder(self.root / "{}x{}".format(*size))
+
+    def with_sizes(self) -> list["OutputFolder"]:
+        """This folder and those of its input sizes, as far as they have artifacts. At least one must."""
+        sizes = sorted(path for path in self.root.glob("*x*") if re.fullmatch(r"\d+x\d+", path.name))
+        found = [folder for folder in map(OutputFolder, sizes) if folder.artifacts(may_be_none=True)]
+        return [self, *found] if self.artifacts(may_be_none=bool(found)) else found
 
     @property
     def whole(self) -> "OutputFolder":

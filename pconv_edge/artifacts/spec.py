@@ -14,6 +14,7 @@ Interface = Literal["native", "dropin"]  # whose input and outputs it has: our o
 class Precision(str, Enum):
     fp32 = "fp32"
     fp16 = "fp16"
+    bf16 = "bf16"
     int8 = "int8"
     int8_symmetric = "int8-symmetric"
     int8_full = "int8-full"

@@ -35,6 +35,7 @@ def bench(
 
 
 def show_results(measured: api.Results | list[api.Results]) -> None:
-    for results in measured if isinstance(measured, list) else [measured]:
-        print_results(console, results)
+    all_results = measured if isinstance(measured, list) else [measured]
+    for results in all_results:
+        print_results(console, results, all_results)
         say(f"Results: {results.file}")

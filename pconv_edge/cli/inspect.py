@@ -2,11 +2,12 @@ import typer
 
 from pconv_edge.api.keywords import resolve
 from pconv_edge.api.options import ModelOptions
-from pconv_edge.api.requests import model_request
+from pconv_edge.api.requests import model_requests
 from pconv_edge.cli import options
 from pconv_edge.cli.output import console, say, show_progress
 from pconv_edge.export.jobs import InspectionJob
 from pconv_edge.export.passes.options import HeadChoice, Reparam
+from pconv_edge.export.request import ExportRequest
 from pconv_edge.reports.content.tables import Table
 from pconv_edge.reports.render.terminal import print_table
 from pconv_edge.worker import run_isolated
@@ -25,12 +26,19 @@ def inspect(
     model_yaml: options.ModelYaml = None,
 ) -> None:
     """Show a checkpoint's layers, masks and cost."""
-    request = model_request(checkpoint, resolve(ModelOptions, options.given(context)))
+    for request in model_requests(checkpoint, resolve(ModelOptions, options.given(context))):
+        _show(request)
+
+
+def _show(request: ExportRequest) -> None:
     with show_progress() as progress:
         summary = run_isolated(InspectionJob(request), progress)
 
     strides = ", ".join(map(str, summary.output.strides))
-    say(f"{checkpoint}: {summary.input.describe()} input, {summary.output.describe()} at strides {strides}", "bold")
+    say(
+        f"{request.checkpoint}: {summary.input.describe()} input, {summary.output.describe()} at strides {strides}",
+        "bold",
+    )
     say(f"classes: {', '.join(summary.classes)}")
     for line in summary.source.describe_rebuilt():
         say(line)

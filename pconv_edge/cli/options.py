@@ -23,7 +23,10 @@ Data = Annotated[
     Option(metavar="YAML", help="A dataset, whose val split is scored; or a folder of unlabelled frames."),
 ]
 Size = Annotated[
-    str | None, Option(metavar="HxW", help="Input size, as 512x640 or one number.  [default: the training size]")
+    str | None,
+    Option(
+        metavar="HxW", help="Input size, as 512x640 or 320; or several, as 320,512x640.  [default: the training size]"
+    ),
 ]
 Formats = Annotated[
     str | None,
@@ -42,7 +45,7 @@ MaxDrop = Annotated[
     float,
     Option(
         metavar="SHARE",
-        help="The share of mAP50 that --slim and INT8 or FP16 may lose together; twice that of mAP50-95 and recall.",
+        help="The share of mAP50 that --slim and quantization may lose together; twice that of mAP50-95 and recall.",
     ),
 ]
 Slim = Annotated[

@@ -53,7 +53,7 @@ def run(
 ) -> None:
     """Export, bench and report in one go.
 
-    With several checkpoints, each gets a folder in DIR, and DIR/report.html covers them all.
+    With several checkpoints or input sizes, each gets a folder in DIR, and DIR/report.html covers them all.
     """
     call_and_show(lambda progress: api.run(checkpoints, progress=progress, **options.given(context)), show_run)
     if not resolve(RunOptions, options.given(context)).get("slim"):

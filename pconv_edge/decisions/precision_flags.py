@@ -7,6 +7,7 @@ from typing import Literal
 
 from pconv_edge.benchmarks.results import Measurement, Results
 from pconv_edge.benchmarks.timing.intervals import usual_drift
+from pconv_edge.data.calibration import MOST_FRAMES
 from pconv_edge.decisions.evidence import count_targets
 from pconv_edge.decisions.speed import Speed, compare_speed
 from pconv_edge.metrics.budget import DEFAULT_MAX_DROP, allowed_drops, describe_miss
@@ -17,7 +18,6 @@ Shortage = Literal["narrow calibration miss", "unrepresentative calibration", "u
 
 DECIDING_TARGETS = 2  # a miss that this many targets would make good may be chance
 FEW_CALIBRATION_FRAMES = 64  # fewer than this may not cover the range of values in other frames
-MOST_CALIBRATION_FRAMES = 256  # export uses no more, so more cannot help
 
 
 def flag_precisions(results: Results) -> None:
@@ -71,7 +71,7 @@ def _is_narrow_calibration_miss(measurement: Measurement) -> bool:
     per_frame = max(count_targets(measurement) / scored.frames, 1) if scored else 1
     excess = max(line.loss - line.allowed_loss for line in budget.lines)
     frames = len(budget.frames)
-    return frames < MOST_CALIBRATION_FRAMES and excess * frames * per_frame <= DECIDING_TARGETS
+    return frames < MOST_FRAMES and excess * frames * per_frame <= DECIDING_TARGETS
 
 
 def _budgeted_changes(measurement: Measurement) -> dict[str, tuple[Change, float]]:

@@ -34,11 +34,16 @@ class Conversion:
         write, scheme = pkgutil.resolve_name(entry.writer), entry.schemes.get(manifest.precision)
         precision = Precision.int8_full if scheme and scheme.complete else manifest.precision
         inputs = {manifest.input.name: blank_frame(manifest.input)}
-        write(network, inputs, manifest.output.names, self.folder / manifest.as_simulated().model_file, precision)
+        write(network, inputs, manifest.output.names, self.model_file(manifest), precision)
         return self.open(manifest)
 
+    def model_file(self, manifest: Manifest) -> Path:
+        """What `convert` writes. An accelerator's compiler makes the artifact's own file from it."""
+        return self.folder / manifest.as_simulated().model_file
+
     def open(self, manifest: Manifest) -> Detector:
-        return Detector(self.folder, manifest, conf=LOWEST_CONF, device=SIMULATION if manifest.simulation else None)
+        device = SIMULATION if manifest.simulation else None
+        return Detector(self.folder, manifest, torch.get_num_threads(), conf=LOWEST_CONF, device=device)
 
     def in_torch(self, run: Callable[[Tensor], Sequence[Tensor]], manifest: Manifest) -> RawHead:
         """The outputs that an exact engine would give on the probes."""

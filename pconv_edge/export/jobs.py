@@ -43,6 +43,7 @@ class ArtifactJob:
     reference: Path
     source: Path  # the torch model that it is made from: the reference, or the slim one
     folder: Path
+    threads: int = 1
 
     def __call__(self, progress: Progress) -> Manifest:
         _collect_garbage_rarely()

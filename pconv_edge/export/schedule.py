@@ -7,7 +7,7 @@ from pconv_edge.artifacts.manifest import Manifest
 from pconv_edge.artifacts.output_folder import ExportOutcome, OutputFolder, whole_manifest
 from pconv_edge.artifacts.spec import ArtifactSpec
 from pconv_edge.data.calibration import CalibrationFrames
-from pconv_edge.errors import PconvEdgeError
+from pconv_edge.errors import DeviceAbsentError, PconvEdgeError
 from pconv_edge.export.formats import FORMATS
 from pconv_edge.export.jobs import ArtifactJob
 from pconv_edge.export.request import ExportRequest
@@ -66,14 +66,19 @@ class Schedule:
     def _job(self, spec: ArtifactSpec) -> ArtifactJob:
         passes, folder = self.request.pass_options_for(spec), self.out.artifact(spec.name)
         source = self.out.slim if spec.slim else self.out.reference
+        # The same however many run at once, since the order of a sum, and so the bytes, may depend on it.
+        threads = max(default_threads() // MOST_AT_ONCE, 1)
         return ArtifactJob(
-            self._plan(spec), passes, self.frames, self.request.max_drop, self.out.reference, source, folder
+            self._plan(spec), passes, self.frames, self.request.max_drop, self.out.reference, source, folder, threads
         )
 
     def _finish(self, spec: ArtifactSpec, wait: Callable[[], Manifest]) -> ExportOutcome:
         self.progress.update(f"{spec.name}: loading torch")
         try:
             manifest = wait()
+        except DeviceAbsentError as error:
+            reason = f"it cannot be verified here, as {error}. Export it on the machine that will run it."
+            return self.not_made(spec, reason, is_failure=self.request.precisions_named)
         except PconvEdgeError as error:
             return self.not_made(spec, str(error), is_failure=True)
         assert manifest.verification

@@ -11,7 +11,7 @@ raspberry-pi:
 x86:
   device: {name: x86 computer, architectures: [x86_64, AMD64]}
   formats: [openvino, onnx, tflite]
-  precisions: [fp32, int8]
+  precisions: [fp32, bf16, int8]
   board: {python: "3.12", machine: x86_64, glibc: 35}
 
 jetson-jp5:

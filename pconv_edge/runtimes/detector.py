@@ -4,7 +4,6 @@ import logging
 import math
 import os
 import threading
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -144,7 +143,7 @@ class Detector:
         found = decode(scores, partial(self._boxes_at, outputs), head, self.conf, self.iou)
         if not np.isfinite(found.boxes).all():
             raise PconvEdgeError("the artifact's boxes hold NaN or infinity")
-        return replace(found, boxes=placement.to_frame(found.boxes))
+        return Detections(placement.to_frame(found.boxes), found.classes, found.scores)
 
     def raw_head(self, frame: Frame) -> RawHead:
         """Each level's class logits and box values as H×W×C maps, at every grid cell even if the artifact is sparse."""
@@ -207,5 +206,6 @@ def _check_scores(levels: list[NDArray[np.float32]], buffers: list[NDArray[Any]]
     ends = [float(end) for logits in levels for end in (logits.min(), logits.max())]
     if not all(map(math.isfinite, ends)):
         raise PconvEdgeError("the artifact's scores hold NaN or infinity")
-    if not any(buffer.any() for buffer in buffers) or max(ends) < ZERO_SCORE_LOGIT:
+    is_flat = ends[::2] == ends[1::2]
+    if (is_flat and not any(buffer.any() for buffer in buffers)) or max(ends) < ZERO_SCORE_LOGIT:
         raise PconvEdgeError("the artifact's scores are all zero")

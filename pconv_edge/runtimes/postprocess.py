@@ -11,6 +11,8 @@ from pconv_edge.data.detections import Detections
 
 MAX_DETECTIONS = 300  # Ultralytics' limits
 MAX_CANDIDATES = 30_000
+PAIRS_AT_ONCE = 20_000  # of boxes, in NMS. Each NumPy call has a fixed cost, so a usual frame's are all taken together
+DIRECTIONS = np.array([-1, -1, 1, 1], np.float32)  # of the distances to a box's four sides
 
 # A level's raw box values at some of its cells, which are numbered row by row.
 BoxesAt = Callable[[int, NDArray[np.intp]], NDArray[np.float32]]
@@ -22,7 +24,7 @@ def decode(scores: Sequence[NDArray[np.float32]], boxes_at: BoxesAt, head: Head,
     per_level = [(np.empty((0, 4), np.float32), np.empty(0, np.intp), np.empty(0, np.float32))]
     for index, (level, logits) in enumerate(zip(head.levels, scores, strict=True)):
         _, width, class_count = logits.shape
-        cells, labels = np.divmod(np.flatnonzero(logits > threshold), class_count)
+        cells, labels = np.divmod((logits.ravel() > threshold).nonzero()[0], class_count)
         if not len(cells):
             continue
         logits = logits.reshape(-1, class_count)
@@ -30,8 +32,9 @@ def decode(scores: Sequence[NDArray[np.float32]], boxes_at: BoxesAt, head: Head,
             cells = np.unique(cells)
             labels = logits[cells].argmax(axis=1)
         distances = _distances(boxes_at(index, cells), head.box_bins)
-        centres = np.column_stack([cells % width, cells // width]).astype(np.float32) + 0.5
-        corners = np.hstack([centres - distances[:, :2], centres + distances[:, 2:]]) * level.stride
+        rows, columns = np.divmod(cells, width)
+        centres = np.array([columns, rows, columns, rows], np.float32).T + 0.5
+        corners = (centres + distances * DIRECTIONS) * level.stride
         per_level.append((corners, labels, logits[cells, labels]))
 
     boxes, classes, logits = (np.concatenate(part) for part in zip(*per_level, strict=True))
@@ -50,14 +53,16 @@ def suppress(boxes: NDArray[np.float32], classes: NDArray[np.int64], iou: float)
     waiting = np.ones(len(boxes), bool)
     kept: list[int] = []
     while len(kept) < MAX_DETECTIONS and waiting.any():
-        best = int(waiting.argmax())
-        kept.append(best)
-        widths = np.maximum(np.minimum(x2, x2[best]) - np.maximum(x1, x1[best]), 0)
-        overlaps = widths * np.maximum(np.minimum(y2, y2[best]) - np.maximum(y1, y1[best]), 0)
-        is_repeat = (overlaps > 0) & (overlaps > iou * (areas + areas[best] - overlaps))
-        waiting &= ~(is_repeat & (classes == classes[best]))
-        waiting[best] = False
-    return kept
+        rows = waiting.nonzero()[0][: PAIRS_AT_ONCE // len(boxes) + 1, None]
+        widths = np.maximum(np.minimum(x2, x2[rows]) - np.maximum(x1, x1[rows]), 0)
+        overlaps = widths * np.maximum(np.minimum(y2, y2[rows]) - np.maximum(y1, y1[rows]), 0)
+        spared = ~((overlaps > 0) & (overlaps > iou * (areas + areas[rows] - overlaps)) & (classes == classes[rows]))
+        for row, best in enumerate(rows[:, 0].tolist()):
+            if waiting[best]:
+                kept.append(best)
+                waiting &= spared[row]
+                waiting[best] = False
+    return kept[:MAX_DETECTIONS]
 
 
 def _distances(raw: NDArray[np.float32], bins: int) -> NDArray[np.float32]:

@@ -1,6 +1,7 @@
 """From a frame of any size to the network's input, as Ultralytics does it with rect=False."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -30,13 +31,14 @@ class Placement:
         return cls(frame_height, frame_width, (spec.height - height) // 2, (spec.width - width) // 2, height, width)
 
     def to_frame(self, boxes: NDArray[np.float32]) -> NDArray[np.float32]:
-        corner, zoom, frame_size = self._geometry()
-        return np.asarray(((boxes - corner) / zoom).clip(0, frame_size), np.float32)
+        corner, zoom, frame_size = self._geometry
+        return np.minimum(np.maximum((boxes - corner) / zoom, 0), frame_size, dtype=np.float32)
 
     def to_input(self, boxes: NDArray[np.float32]) -> NDArray[np.float32]:
-        corner, zoom, _ = self._geometry()
+        corner, zoom, _ = self._geometry
         return np.asarray(boxes * zoom + corner, np.float32)
 
+    @cached_property
     def _geometry(self) -> tuple[NDArray[np.float32], ...]:
         corner = np.array([self.left, self.top] * 2, np.float32)
         frame_size = np.array([self.frame_width, self.frame_height] * 2, np.float32)
@@ -57,10 +59,10 @@ class Letterbox:
             frame = frame[..., :3]
         if check_depth:
             check_depth(frame)
-        place = Placement.fit(frame.shape[0], frame.shape[1], self._spec)
-        if place != self._placement:
+        place = self._placement
+        if place is None or (place.frame_height, place.frame_width) != frame.shape[:2]:
+            place = self._placement = Placement.fit(frame.shape[0], frame.shape[1], self._spec)
             self.tensor.fill(self._spec.padding)
-            self._placement = place
         window = self.tensor[0, place.top : place.top + place.height, place.left : place.left + place.width]
 
         pixels = self._spec.in_8_bits(frame)

@@ -13,7 +13,7 @@ import typer
 from pconv_edge import Detector, PconvEdgeError, api
 from pconv_edge.api.keywords import command_line, resolve
 from pconv_edge.api.options import BenchOptions, CompareOptions, ExportOptions, ReportOptions, RunOptions
-from pconv_edge.api.requests import export_request
+from pconv_edge.api.requests import export_requests
 from pconv_edge.cli.app import app
 from pconv_edge.errors import InputError
 from pconv_edge.models import DEMO_CHECKPOINT
@@ -108,7 +108,7 @@ def test_python_values_and_the_recorded_command_ask_for_the_same():
     _, name, *words = shlex.split(command_line("export", [DEMO_CHECKPOINT], given))
     typed = typer.main.get_command(app).commands[name].make_context(name, words).params
     del typed["checkpoint"]
-    first, second = (export_request(DEMO_CHECKPOINT, resolve(ExportOptions, one), "") for one in (given, typed))
+    first, second = (export_requests(DEMO_CHECKPOINT, resolve(ExportOptions, one), "")[0] for one in (given, typed))
     assert first == second
     assert (first.size, first.passes.skipped, first.scale.low) == ((96, 128), ("crop_kernels", "fold_input"), 7000)
 

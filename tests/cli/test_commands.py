@@ -8,7 +8,7 @@ import cv2
 import pytest
 
 from pconv_edge.api.parsing import parse_size
-from pconv_edge.api.requests import export_request
+from pconv_edge.api.requests import export_requests
 from pconv_edge.api.running import folder_names
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.frames import read_frame
@@ -145,12 +145,12 @@ def test_inspect_shows_masks_passes_and_cost():
 
 @pytest.mark.parametrize("name", targets())
 def test_every_preset_makes_all_that_it_names_and_only_cpus_get_a_sparse_head(name):
-    request = export_request(DEMO_CHECKPOINT, {"target": name}, "")
+    request = export_requests(DEMO_CHECKPOINT, {"target": name}, "")[0]
     assert len(request.pairs()) == len(targets()[name].formats) * len(targets()[name].precisions)
     heads = {request.pass_options_for(spec).head for spec in request.artifacts((64, 64))}
     assert heads == {HeadChoice.auto if name in ("raspberry-pi", "x86") else HeadChoice.dense}
 
 
 def test_an_option_comes_before_its_preset():
-    request = export_request(DEMO_CHECKPOINT, {"formats": "onnx", "precisions": "fp32", "target": "jetson-jp6"}, "")
+    request = export_requests(DEMO_CHECKPOINT, {"formats": "onnx", "precisions": "fp32", "target": "jetson-jp6"}, "")[0]
     assert [spec.name for spec in request.artifacts((64, 64))] == ["onnx-fp32"]

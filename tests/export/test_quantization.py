@@ -157,20 +157,22 @@ def test_a_dead_filter_with_a_bias_does_not_overflow():
 @pytest.mark.parametrize(
     ("verdicts", "chosen", "tried"),
     [
-        ("sure sure sure", 0, 1),
-        ("held sure sure", 1, 2),
-        ("held held held", 2, 3),
-        ("held held over", 1, 3),
-        ("over over over", 2, 3),
+        ("sure sure sure", 0, (1, 2)),
+        ("held sure sure", 1, (2, 2)),
+        ("over held sure", 2, (3, 2)),
+        ("held held held", 2, (3, 2)),
+        ("held held over", 1, (3, 2)),
+        ("over over over", 2, (3, 2)),
     ],
 )
-def test_where_the_search_settles(verdicts, chosen, tried):
+@pytest.mark.parametrize("start", [0, 1])
+def test_the_search_settles_on_the_same_step_wherever_it_starts(verdicts, chosen, tried, start):
     def judge(in_float):
         verdict = verdicts.split()[len(in_float)]
         return Verdict(Budget.model_construct(held=verdict != "over"), is_sure=verdict == "sure")
 
-    in_float, budgets = settle([frozenset(), frozenset("a"), frozenset("ab")], judge)
-    assert (len(in_float), len(budgets)) == (chosen, tried)
+    in_float, budgets = settle([frozenset(), frozenset("a"), frozenset("ab")], judge, start)
+    assert (len(in_float), len(budgets)) == (chosen, tried[start])
 
 
 def one_layer(activation, scheme):

@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
+from torch._lazy import ts_backend
 
 from pconv_edge.artifacts.head import Head
 from pconv_edge.artifacts.manifest import InputSpec
@@ -17,15 +18,18 @@ from pconv_edge.export.graph.nodes import location_of
 from pconv_edge.export.passes.options import PassOptions
 from pconv_edge.export.slimming.channels import Channels
 from pconv_edge.export.slimming.cuts import Cuts, apply_cuts, residual_sums
-from pconv_edge.export.slimming.distillation import distil
+from pconv_edge.export.slimming.distillation import distil, training_device
 from pconv_edge.export.slimming.importance import measure_importance
 from pconv_edge.export.slimming.selection import choose_cuts
+from pconv_edge.export.slimming.soap import Soap
 from pconv_edge.export.slimming.sparse_run import SparseRun
 from pconv_edge.export.slimming.student import Student
 from pconv_edge.export.slimming.time_model import TimeModel
 from pconv_edge.export.slimming.views import View
 
 SPEC = InputSpec(height=16, width=16, colour="gray")
+CPU = torch.device("cpu")
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no CUDA GPU")
 
 
 class Network(nn.Module):
@@ -108,26 +112,53 @@ def test_a_residual_branch_that_adds_nothing_goes_whole(student_of):
     assert error(cut, network) < 1e-6
 
 
-def test_distillation_repairs_a_cut_and_repeats_exactly(student_of):
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
+def test_distillation_repairs_a_cut_and_repeats_exactly(student_of, device):
+    device = training_device() if device == "cuda" else CPU
     network, errors, weights = Network(), [], []
     for _ in range(2):
         teacher, student = student_of(network), student_of(network)
         importance, channels = measure_importance(student, frames(8), seed=0), Channels.of(student.network)
         student = apply_cuts(student, channels, Cuts(branches=frozenset(residual_sums(student))), importance.moments)
         errors.append(error(student, network))
-        distil(student, teacher, ([frame] for frame in frames(80)), 80)
+        distil(student, teacher, ([frame] for frame in frames(80)), 80, device)
         errors.append(error(student, network))
         weights.append(student.weights_of(layer(student, "join"))[0])
     assert errors[1] < errors[0] / 2
     assert torch.equal(*weights)
 
 
+def test_distillation_keeps_every_tensor_on_its_device(student_of):
+    """Torch's lazy device computes on the CPU, but refuses to mix with CPU tensors as a GPU does."""
+    ts_backend.init()
+    network = Network()
+    network.boxes = nn.Sequential(nn.Conv2d(32, 8, 3, padding=1), nn.SiLU(), nn.Conv2d(8, 4, 1))
+    nn.init.zeros_(network.outer.weight[:16])
+    teacher, trained = student_of(Network()), []
+    for device in CPU, torch.device("lazy"):
+        trained.append(student := student_of(network))
+        distil(student, teacher, ([frame] for frame in frames(2)), 2, device)
+    assert error(trained[1], trained[0].network) < error(trained[0], network) / 2
+
+
+def test_soap_solves_a_regression_on_inputs_that_are_almost_the_same():
+    random = torch.Generator().manual_seed(0)
+    inputs = torch.randn(1, 1, 24, 24, generator=random) + 0.05 * torch.randn(1, 8, 24, 24, generator=random)
+    wanted = F.conv2d(inputs, torch.randn(4, 8, 3, 2, generator=random))
+
+    optimizer = Soap(weight := torch.zeros(4, 8, 3, 2, requires_grad=True))
+    for rate in np.linspace(0.1, 0, 150):
+        F.mse_loss(F.conv2d(inputs, weight), wanted).backward()
+        optimizer.step(rate)
+    assert F.mse_loss(F.conv2d(inputs, weight), wanted) < 1e-4 * wanted.var()
+
+
 def test_boxes_at_chosen_cells_are_the_dense_ones_on_the_border_too(student_of):
     network = Network()
     network.boxes = nn.Sequential(nn.Conv2d(32, 8, 3, padding=1), nn.SiLU(), nn.Conv2d(8, 4, (3, 5), padding=(1, 2)))
-    run, [frame] = SparseRun(student_of(network)), frames(1)
-    [level] = run.levels(frame, {})
-    boxes = run.boxes_at(0, level.boxes, torch.ones(1, 16, 16).nonzero(), {})
+    run, [frame] = SparseRun(student_of(network), CPU), frames(1)
+    [level] = run.levels(frame)
+    boxes = run.boxes_at(0, level.boxes, torch.ones(1, 16, 16).nonzero())
     assert level.boxes.shape[1] == 32
     torch.testing.assert_close(boxes, network(frame)[1].flatten(0, 2))
 

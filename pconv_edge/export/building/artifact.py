@@ -3,6 +3,8 @@
 import pkgutil
 from pathlib import Path
 
+import torch
+
 from pconv_edge.artifacts.manifest import MANIFEST, DriftSources, Manifest, Verification
 from pconv_edge.errors import InputError, PconvEdgeError, summarise
 from pconv_edge.export.building.exact import ExactGraph
@@ -10,7 +12,7 @@ from pconv_edge.export.building.faulty_pass import blame
 from pconv_edge.export.formats import FORMATS
 from pconv_edge.export.jobs import ArtifactJob
 from pconv_edge.export.quantization.calibration_set import CalibrationSet
-from pconv_edge.export.quantization.fp16 import reduce_to_half
+from pconv_edge.export.quantization.half import reduce_to_half
 from pconv_edge.export.quantization.search import reduce_to_integers
 from pconv_edge.export.slimming.check import SlimCheck
 from pconv_edge.progress import Progress
@@ -21,6 +23,7 @@ from pconv_edge.storage import staged
 
 
 def build_artifact(job: ArtifactJob, progress: Progress) -> Manifest:
+    torch.set_num_threads(job.threads)
     with staged(job.folder, MANIFEST) as scratch:
         graph, detector, verification = _build_in_fp32(job, scratch, progress)
         manifest, probes = graph.manifest, graph.conversion.probes
@@ -64,7 +67,5 @@ def _reduce(job: ArtifactJob, graph: ExactGraph, progress: Progress) -> tuple[De
 def _calibration_set(job: ArtifactJob, progress: Progress) -> CalibrationSet | None:
     """A slim artifact is judged as its torch model was, against the trained model, so that one budget covers both."""
     if job.frames and job.planned.slim:
-        frames = SlimCheck(job.frames, job.reference, job.max_drop, progress)
-        frames.expected_in_views = StoredDetections(job.source)
-        return frames
+        return SlimCheck(job.frames, job.reference, job.max_drop, progress, StoredDetections(job.source))
     return CalibrationSet(job.frames, job.reference, job.max_drop, progress) if job.frames else None

@@ -19,7 +19,7 @@ from pconv_edge.metrics.budget import describe_miss
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import DEFAULT_CONF, Detector
 from pconv_edge.runtimes.preprocess import Letterbox
-from pconv_edge.runtimes.reference import LOWEST_CONF, StoredDetections, read_probes, write_detections, write_probe
+from pconv_edge.runtimes.reference import StoredDetections, read_probes, write_detections, write_probe
 from pconv_edge.runtimes.verification import verify
 from pconv_edge.storage import staged
 
@@ -32,8 +32,6 @@ def build_slim_model(job: SlimmingJob, progress: Progress) -> Manifest | str:
     reference = read_manifest(job.reference)
     whole = Student.of_reference(job.reference / reference.model_file, reference.output, job.passes)
     check = SlimCheck(job.frames.held_out, job.reference, job.max_drop, progress)
-    trained = Detector(job.reference, reference, conf=LOWEST_CONF)
-    check.expected_in_views = check.detect_all("Slimming: running the trained model on the held-out frames", trained)
     search = Search(whole, reference, _batches(job, whole, reference), check, _rounds_folder(job), progress)
     rounds = list(search.rounds())
     best = next((one for one in reversed(rounds) if one.holds), None)
@@ -92,7 +90,7 @@ def _publish(job: SlimmingJob, search: Search, best: Round, student: Student) ->
 
 
 def _why_none(rounds: list[Round]) -> str:
-    missed = next((one for one in rounds if not one.holds), None)
+    missed = max((one for one in rounds if not one.holds), key=lambda one: one.time, default=None)
     if missed is None:
         return "the model has no head level, block or group of channels that can be removed."
     misses = [describe_miss(line.metric, line.loss, line.allowed_loss) for line in missed.budget.lines if not line.held]

@@ -107,6 +107,7 @@ FORMATS = {
                     largest_weight=63, fused=True, stores_weights=True, rounds_frame=False, outputs="integers"
                 )
             },
+            floats=(Precision.fp32, Precision.fp16, Precision.bf16),
             without=("unpack_attention", *CPU_ONLY),
         ),
         Format(

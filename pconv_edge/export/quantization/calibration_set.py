@@ -36,7 +36,7 @@ class Verdict:
 class CalibrationSet:
     def __init__(self, frames: CalibrationFrames, reference: Path, max_drop: float, progress: Progress) -> None:
         self.samples = frames.dataset.samples
-        self._frames, self._max_drop, self._progress = frames, max_drop, progress
+        self._frames, self.max_drop, self._progress = frames, max_drop, progress
         stored = StoredDetections(reference)
         self._labelled = any(sample.has_targets for sample in self.samples)
         self._expected = {sample.sha256: stored[sample.sha256] for sample in self.samples}
@@ -61,13 +61,13 @@ class CalibrationSet:
             with naming(sample.image):
                 ours.add(detector(frame), targets)
             theirs.add(expected, targets)
-        return self._verdict(metric_changes(ours, theirs, CONFIDENCE), allowed_drops(self._max_drop, self._labelled))
+        return self._verdict(metric_changes(ours, theirs, CONFIDENCE), allowed_drops(self.max_drop, self._labelled))
 
     def _verdict(self, changes: dict[str, Change], drops: dict[str, float]) -> Verdict:
         allowed = {name: drop for name, drop in drops.items() if name in changes}
         lines = [BudgetLine(metric=name, allowed_loss=drop, loss=changes[name].loss) for name, drop in allowed.items()]
         budget = Budget(
-            max_drop=self._max_drop,
+            max_drop=self.max_drop,
             origin=self._frames.describe(),
             frames=[sample.sha256 for sample in self.samples],
             labelled=self._labelled,

@@ -1,15 +1,11 @@
 """Mixed precision: which layers to keep in float. Those that save the most error for the least time come first."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from math import prod
 
-from pconv_edge.export.graph.cost import multiply_adds
-from pconv_edge.export.graph.nodes import shape_of
+from pconv_edge.export.graph.engine_time import time_of
 from pconv_edge.export.quantization.annotation import Annotation
 from pconv_edge.export.quantization.sensitivity import Rounding
-
-WORK_PER_VALUE = 50  # multiply-adds that take as long as storing and activating one float
 
 
 def remaining_harm(roundings: list[Rounding], in_float: frozenset[str]) -> float:
@@ -30,9 +26,9 @@ def search_steps(annotation: Annotation, roundings: list[Rounding]) -> list[froz
 
 def fallback_order(annotation: Annotation, roundings: list[Rounding]) -> Iterator[frozenset[str]]:
     """Ever larger sets of layers, starting with those that the scheme cannot quantize."""
-    work: Counter[str] = Counter()
+    work: dict[str, float] = defaultdict(float)
     for conv in annotation.convs:
-        work[annotation.layer_of[conv]] += multiply_adds(conv) + WORK_PER_VALUE * prod(shape_of(conv))
+        work[annotation.layer_of[conv]] += sum(time_of(conv)._replace(operators=0))  # it starts in either precision
     in_float, least = annotation.always_float, annotation.scheme.least_integer_share
     yield in_float
     while not annotation.scheme.complete:

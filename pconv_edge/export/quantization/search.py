@@ -1,7 +1,7 @@
 """Make an INT8 artifact, keeping more layers in float until its own engine holds the accuracy budget."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from pathlib import Path
 
 from torch.fx import GraphModule
 
@@ -15,7 +15,7 @@ from pconv_edge.export.graph.nodes import source_of
 from pconv_edge.export.quantization.annotation import Annotation
 from pconv_edge.export.quantization.calibration import Calibration, calibrate
 from pconv_edge.export.quantization.calibration_set import CalibrationSet, Verdict
-from pconv_edge.export.quantization.float_fallback import search_steps
+from pconv_edge.export.quantization.float_fallback import remaining_harm, search_steps
 from pconv_edge.export.quantization.params import LOGIT_RANGE
 from pconv_edge.export.quantization.qdq import with_integers
 from pconv_edge.export.quantization.sensitivity import drift_by_layer, measure_roundings
@@ -23,6 +23,9 @@ from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import Detector, RawHead
 
 RATED_FRAMES = 48
+# The error in the targets' logits, for each share of mAP50 that may be lost, above which a version seldom holds surely.
+# It only decides which version is converted first.
+ERROR_PER_DROP = 20
 
 
 def reduce_to_integers(
@@ -40,16 +43,26 @@ def reduce_to_integers(
     rated = frames.examples(f"{name}: rating each layer", spread(frames.with_targets, RATED_FRAMES), spec)
     roundings = measure_roundings(calibration, rated, conversion.box_branches)
 
-    @lru_cache(maxsize=1)  # there is one model file, so only the latest is still there
+    file, converted = conversion.model_file(manifest), dict[frozenset[str], dict[Path, bytes]]()
+
     def build(in_float: frozenset[str]) -> Detector:
-        progress.update(f"{name}: converting with {len(in_float)} layers in float")
+        """Converting is slow, so each version's files are kept in memory. Only the latest is in the folder."""
         manifest.output = _describe_outputs(manifest.output, calibration, in_float)
-        return conversion.convert(with_integers(calibration, in_float), manifest)
+        if in_float in converted:
+            for path, content in converted[in_float].items():
+                path.write_bytes(content)
+            return conversion.open(manifest)
+        progress.update(f"{name}: converting with {len(in_float)} layers in float")
+        detector = conversion.convert(with_integers(calibration, in_float), manifest)
+        converted[in_float] = {path: path.read_bytes() for path in file.parent.glob(f"{file.stem}.*")}
+        return detector
 
     def judge(in_float: frozenset[str]) -> Verdict:
         return frames.judge(f"{name}: checking the budget with {len(in_float)} layers in float", build(in_float))
 
-    in_float, budgets = settle(search_steps(annotation, roundings), judge)
+    steps = search_steps(annotation, roundings)
+    error = remaining_harm(roundings, steps[0]) ** 0.5
+    in_float, budgets = settle(steps, judge, start=int(len(steps) > 1 and error > ERROR_PER_DROP * frames.max_drop))
     detector = build(in_float)
     manifest.budget = budgets[in_float]
     manifest.quantization = Quantization(
@@ -63,17 +76,20 @@ def reduce_to_integers(
 
 
 def settle(
-    steps: list[frozenset[str]], judge: Callable[[frozenset[str]], Verdict]
+    steps: list[frozenset[str]], judge: Callable[[frozenset[str]], Verdict], start: int
 ) -> tuple[frozenset[str], dict[frozenset[str], Budget]]:
-    """The first step that surely holds, or else the last that holds, or else the last; and all that were tried."""
-    budgets = {}
-    for in_float in steps:
-        verdict = judge(in_float)
-        budgets[in_float] = verdict.budget
-        if verdict.is_sure:
+    """The first step that surely holds, or else the last that holds, or else the last; and all that were tried.
+
+    The steps before `start` are tried only if it surely holds.
+    """
+    verdicts = {steps[start]: judge(steps[start])}
+    for in_float in steps[:start] if verdicts[steps[start]].is_sure else steps[start + 1 :]:
+        verdicts[in_float] = judge(in_float)
+        if verdicts[in_float].is_sure:
             break
-    held = [in_float for in_float, budget in budgets.items() if budget.held]
-    return (held or steps)[-1], budgets
+    sure = [one for one in steps if one in verdicts and verdicts[one].is_sure]
+    held = [one for one in steps if one in verdicts and verdicts[one].budget.held]
+    return (sure[:1] or held or steps)[-1], {in_float: verdict.budget for in_float, verdict in verdicts.items()}
 
 
 def _describe_outputs(head: Head, calibration: Calibration, in_float: frozenset[str]) -> Head:

@@ -17,6 +17,7 @@ from torch.fx import Node
 
 from pconv_edge.artifacts.head import Head
 from pconv_edge.artifacts.precision import LayerDrift
+from pconv_edge.export.graph.boxes import box_edges, box_sizes
 from pconv_edge.export.graph.nodes import arguments, source_of
 from pconv_edge.export.quantization.annotation import DATA_MOVERS, is_attention
 from pconv_edge.export.quantization.calibration import Calibration, Example, Watcher
@@ -114,11 +115,8 @@ def _signed_sum(outputs: list[Tensor], head: Head, branches: list[list[BoxLayer]
     for index, (level, boxes) in enumerate(zip(logits, (one.boxes for one in levels), strict=True)):
         if not (chosen := level >= least).any():
             continue
-        edges = (_run_branch(branches[index], boxes) if branches else boxes)[0][chosen]
-        if bins > 1:
-            edges = edges.unflatten(1, (4, bins)).softmax(dim=2) @ torch.arange(float(bins))
-        sizes = (edges[:, :2] + edges[:, 2:]).detach().clamp(min=0.25).repeat(1, 2)
-        terms.append(torch.column_stack([level[chosen], EDGE_WEIGHT * edges / sizes / 2]))
+        edges = box_edges((_run_branch(branches[index], boxes) if branches else boxes)[0][chosen], bins)
+        terms.append(torch.column_stack([level[chosen], EDGE_WEIGHT * edges / box_sizes(edges) / 2]))
     cells = torch.cat(terms)
     return (cells * torch.randn(cells.shape, generator=random).sign()).sum() / math.sqrt(len(cells))
 

@@ -7,6 +7,7 @@ takes up what is left on average.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import torch
 from torch import Tensor
@@ -16,6 +17,9 @@ from pconv_edge.export.graph.conv import COLUMNS, ROWS, Conv
 MOST_TAPS = 600  # of a filter whose correlations are kept. They take taps² values, and larger filters average out
 DAMPING = 0.01  # of the mean variance; keeps rare inputs from being trusted too far
 LARGEST_BIAS = 2**30
+FRAMES_AT_ONCE = 8  # whose patches are multiplied together, since adding up the products takes longer than making them
+
+Pair = tuple[int, ...]  # for rows and columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,27 +40,35 @@ class InputStatistics:
         self.conv = conv
         taps = conv.weight[0].numel()
         self._count = 0
+        self._waiting: list[Tensor] = []
         self._sums = torch.zeros(conv.groups, taps, dtype=torch.float64)
         self._products = torch.zeros(conv.groups, taps, taps, dtype=torch.float64) if taps <= MOST_TAPS else None
 
     def add(self, features: Tensor, places: Tensor) -> None:
         """At `places`: rows of y and x, as fractions of the map."""
-        conv, indices, inside = self.conv, [], []
-        for axis in ROWS, COLUMNS:
-            starts = conv.origin[axis] + conv.stride[axis] * (places[:, axis] * conv.size[axis]).long()
-            taps = starts[:, None] + conv.dilation[axis] * torch.arange(conv.kernel[axis])
-            indices.append(taps.clamp(0, features.shape[axis + 2] - 1))
-            inside.append(taps == indices[-1])
-        patches = features[0][:, indices[ROWS][:, :, None], indices[COLUMNS][:, None, :]]
-        patches = patches * (inside[ROWS][:, :, None] & inside[COLUMNS][:, None, :])
-        patches = patches.transpose(0, 1).reshape(len(places), conv.groups, -1).transpose(0, 1)
+        conv = self.conv
+        cells, is_inside = _taps_at(
+            places, features.shape[2:], conv.size, conv.kernel, conv.origin, conv.stride, conv.dilation
+        )
+        patches = (
+            features[0].permute(1, 2, 0).flatten(0, 1).index_select(0, cells).view(len(places), -1, len(features[0]))
+        )
+        patches = (patches * is_inside).mT.reshape(len(places), conv.groups, -1).transpose(0, 1)
         self._count += len(places)
         self._sums += patches.sum(dim=1)
         if self._products is not None:
+            self._waiting.append(patches)
+            if len(self._waiting) == FRAMES_AT_ONCE:
+                self._multiply_waiting()
+
+    def _multiply_waiting(self) -> None:
+        if self._products is not None and self._waiting:
+            patches, self._waiting = torch.cat(self._waiting, dim=1), []
             self._products += patches.mT @ patches
 
     def round(self, largest: int, input_scale: float) -> RoundedWeights:
         conv = self.conv
+        self._multiply_waiting()
         if conv.weight.shape[1] == 1 and conv.groups > 1:
             largest = 127  # depthwise kernels do not add pairs in 16 bits
         scales = conv.weight.abs().amax(dim=(1, 2, 3)) / largest
@@ -70,6 +82,21 @@ class InputStatistics:
             integers = _round_with_compensation(exact, covariance, largest)
         bias = conv.bias + ((exact - integers) @ mean[:, :, None]).flatten() * scales
         return RoundedWeights(integers.reshape(conv.weight.shape).to(torch.int8), scales, bias.float())
+
+
+@lru_cache(maxsize=32)  # most layers of a frame have one of a few geometries
+def _taps_at(
+    places: Tensor, lengths: Pair, size: Pair, kernel: Pair, origin: Pair, stride: Pair, dilation: Pair
+) -> tuple[Tensor, Tensor]:
+    """The input's cell under each tap at each place, numbered row by row, and whether it lies inside the map."""
+    indices, inside = [], []
+    for axis in ROWS, COLUMNS:
+        starts = origin[axis] + stride[axis] * (places[:, axis] * size[axis]).long()
+        taps = starts[:, None] + dilation[axis] * torch.arange(kernel[axis])
+        indices.append(taps.clamp(0, lengths[axis] - 1))
+        inside.append(taps == indices[-1])
+    cells = indices[ROWS][:, :, None] * lengths[COLUMNS] + indices[COLUMNS][:, None, :]
+    return cells.flatten(), (inside[ROWS][:, :, None] & inside[COLUMNS][:, None, :]).flatten(1)[..., None]
 
 
 def _round_with_compensation(exact: Tensor, covariance: Tensor, largest: int) -> Tensor:

@@ -24,12 +24,16 @@ from pconv_edge.metrics.changes import Bootstrap, Change
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import DEFAULT_CONF, Detector
 from pconv_edge.runtimes.preprocess import Letterbox, Placement
+from pconv_edge.runtimes.reference import LOWEST_CONF
 
 PLAIN = "plain"
 CONDITIONS = PLAIN, "zoomed", "dimmed", "noisier"
 Changes = dict[str, dict[str, Change]]  # by condition, then by metric
 LEAST_MAP50 = 0.2  # of the reference; below it, the labels are not used
-SHIFTS = (0, 0), (5, 3), (-2, -6)  # of the plain views, in pixels
+# Of the plain views, in pixels. Frames with few targets get more of them, up to about ENOUGH_TARGETS in all.
+SHIFTS = (0, 0), (5, 3), (-2, -6), (3, -1), (-4, 4), (1, 6), (6, -3), (-1, 1), (-5, -4), (2, 2)
+ENOUGH_TARGETS, FEWEST_VIEWS = 1000, 2
+MOST_PIXELS = 130e6  # of all plain views, which bounds the time of a check
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +46,19 @@ class Case:
 
 
 class SlimCheck(CalibrationSet):
-    def __init__(self, frames: CalibrationFrames, reference: Path, max_drop: float, progress: Progress) -> None:
+    def __init__(
+        self,
+        frames: CalibrationFrames,
+        reference: Path,
+        max_drop: float,
+        progress: Progress,
+        expected_in_views: Mapping[str, Detections] | None = None,
+    ) -> None:
+        """`expected_in_views` is that of an earlier check on these frames. Without it, the trained model is run."""
         super().__init__(frames, reference, max_drop, progress)
-        self.expected_in_views: Mapping[str, Detections] = {}  # the trained model's answer to `detect_all`
-        self._spec = read_manifest(reference).input
+        manifest = read_manifest(reference)
+        self._spec = manifest.input
+        self._shifts = SHIFTS[: self._count_plain_views()]
         self._labelled = self._labelled and self._labels_fit()
         self._labels: list[Targets | None] = []
         self._cases: list[list[Case]] = []
@@ -56,6 +69,18 @@ class SlimCheck(CalibrationSet):
             self._labels.append(None if labels is None else replace(labels, boxes=placement.to_input(labels.boxes)))
             best = placement.to_input(self._expected[sample.sha256].boxes[:1])
             self._cases.append(list(self._cases_of(sample.sha256, best)))
+        self.expected_in_views = expected_in_views or self.detect_all(
+            "Slimming: running the trained model on the held-out frames",
+            Detector(reference, manifest, conf=LOWEST_CONF),
+        )
+        self._expected_scores = {
+            condition: self._bootstrap(self.expected_in_views, condition) for condition in CONDITIONS
+        }
+
+    def _count_plain_views(self) -> int:
+        targets = sum(len(found.above(DEFAULT_CONF)) for found in self._expected.values())
+        affordable = MOST_PIXELS / (len(self.samples) * self._spec.height * self._spec.width)
+        return max(round(min(ENOUGH_TARGETS / max(targets, 1), affordable)), FEWEST_VIEWS)
 
     def _labels_fit(self) -> bool:
         """Against labels on which the reference scores nothing, no model could lose anything."""
@@ -73,16 +98,19 @@ class SlimCheck(CalibrationSet):
         return self.verdict(self.changes(self.detect_all(task, detector)))
 
     def changes(self, found: Mapping[str, Detections]) -> Changes:
-        changes = {}
-        for condition in CONDITIONS:
-            ours, theirs = self._meters(found, condition)
-            views = ours.frames // len(self.samples)
-            changes[condition] = Bootstrap(ours, views).changes_from(Bootstrap(theirs, views), CONFIDENCE)
-        return changes
+        return {
+            condition: self._bootstrap(found, condition).changes_from(expected, CONFIDENCE)
+            for condition, expected in self._expected_scores.items()
+        }
 
     def verdict(self, changes: Changes) -> Verdict:
         """The other conditions have one view of each frame, so they count against it only with a clear loss."""
-        plain = self._verdict(changes[PLAIN], allowed_drops(self._max_drop))
+        drops = allowed_drops(self.max_drop)
+        if (
+            not self._labelled
+        ):  # the reference's detections hide half of the loss that labels show; see docs/slimming.md
+            drops["map50_95"] /= 2
+        plain = self._verdict(changes[PLAIN], drops)
         is_blinded = any(
             -change.high > line.allowed_loss * change.reference
             for of_condition in changes.values()
@@ -93,33 +121,35 @@ class SlimCheck(CalibrationSet):
 
     def class_loss(self, found: Mapping[str, Detections], label: int) -> float | None:
         """Of its mAP50, in the plain views."""
-        ours, theirs = (meter.result() for meter in self._meters(found, PLAIN, label))
+        ours, theirs = (self._meter(one, PLAIN, label).result() for one in (found, self.expected_in_views))
         return 1 - (ours.map50 or 0) / theirs.map50 if ours and theirs and theirs.map50 else None
 
     def target_sizes(self) -> tuple[float, float]:
         sides = np.concatenate([targets.sizes.max(axis=1) for _, targets in self._targets()])
         return float(sides.min()), float(sides.max())
 
-    def _meters(
-        self, found: Mapping[str, Detections], condition: str, label: int | None = None
-    ) -> tuple[AccuracyMeter, AccuracyMeter]:
-        ours, theirs = AccuracyMeter(DEFAULT_CONF), AccuracyMeter(DEFAULT_CONF)
+    def _bootstrap(self, found: Mapping[str, Detections], condition: str) -> Bootstrap:
+        meter = self._meter(found, condition)
+        return Bootstrap(meter, views=meter.frames // len(self.samples))
+
+    def _meter(self, found: Mapping[str, Detections], condition: str, label: int | None = None) -> AccuracyMeter:
+        meter = AccuracyMeter(DEFAULT_CONF)
         for case, targets in self._targets():
             if case.condition == condition:
                 if label is not None:  # mAP counts only the classes that have targets
                     targets = Targets(
                         targets.boxes[targets.classes == label], targets.classes[targets.classes == label]
                     )
-                ours.add(found[case.key], targets)
-                theirs.add(self.expected_in_views[case.key], targets)
-        return ours, theirs
+                meter.add(found[case.key], targets)
+        return meter
 
     def _cases_of(self, frame: str, best: Boxes) -> Iterator[Case]:
         size = self._spec.height, self._spec.width
         middle = np.array(size[::-1]) / 2
         whole = View(size, tuple(middle))
         views = [
-            (PLAIN, View(size, tuple(middle + shift), is_flipped=index % 2 == 1)) for index, shift in enumerate(SHIFTS)
+            (PLAIN, View(size, tuple(middle + shift), is_flipped=index % 2 == 1))
+            for index, shift in enumerate(self._shifts)
         ]
         slack = middle * (1 - 1 / LARGEST_ZOOM)
         on_target = (best.reshape(2, 2).mean(axis=0) if len(best) else middle).clip(middle - slack, middle + slack)
@@ -146,7 +176,7 @@ class SlimCheck(CalibrationSet):
             for index, case in enumerate(cases):
                 targets = labels
                 if targets is None:
-                    other = cases[(index + 1) % len(SHIFTS) if case.condition == PLAIN else 1]
+                    other = cases[(index + 1) % len(self._shifts) if case.condition == PLAIN else 1]
                     found = self.expected_in_views[other.key].above(DEFAULT_CONF)
                     targets = Targets(other.view.to_frame(found.boxes), found.classes)
                 seen = Targets(case.view.of_boxes(targets.boxes), targets.classes)

@@ -15,7 +15,7 @@ from pconv_edge.export.slimming.batches import Batches
 from pconv_edge.export.slimming.channels import Channels
 from pconv_edge.export.slimming.check import SlimCheck
 from pconv_edge.export.slimming.cuts import Cuts, apply_cuts
-from pconv_edge.export.slimming.distillation import distil
+from pconv_edge.export.slimming.distillation import distil, training_device
 from pconv_edge.export.slimming.importance import measure_importance
 from pconv_edge.export.slimming.selection import choose_cuts
 from pconv_edge.export.slimming.student import Student
@@ -25,13 +25,13 @@ from pconv_edge.runtimes.detector import Detector
 from pconv_edge.runtimes.reference import LOWEST_CONF
 from pconv_edge.storage import Document
 
-# Each round's estimated time, as a share of the whole model's. The first round only drops head levels.
-GOALS = (1.0, 0.72, 0.58, 0.49, 0.42, 0.36, 0.31, 0.27)
-STEPS = 600  # of distillation, in each round
+MOST_ROUNDS = 6
+STEP = 0.75  # the share of the estimated time that a round keeps, until one misses the budget
+CLOSE_ENOUGH = 0.93  # the search ends once the largest model that missed has this share of the time of the best
+STEPS = 500  # of distillation, in each round
 RATING_STEPS = 24
 LEVEL_STEPS = 100  # in which a head level must never fire, to be dropped
 FIRING_LOGIT = -1.1  # a score of 0.25
-MOST_MISSES = 2  # rounds in a row that do not hold. One may be chance, and the next round's training may repair it
 
 
 class Round(Document):
@@ -40,6 +40,7 @@ class Round(Document):
     description: ClassVar[str] = "a round of slimming"
 
     number: int
+    time: float  # estimated
     strides: list[int]
     budget: Budget
     holds: bool  # with a margin, and in every condition
@@ -64,22 +65,28 @@ class Search:
     progress: Progress
 
     def rounds(self) -> Iterator[Round]:
+        """Each round cuts the smallest model that held: by a fixed step at first, and after a miss halfway to it."""
         teacher = self.whole.with_levels(self._firing_strides())
-        whole_time, misses, took_s = _time_of(self.whole), 0, None
-        for number, goal in enumerate(GOALS):
+        teacher.save(self.folder / model_file_of(0), self.reference.input)
+        best, best_time, missed_time, took_s = 0, _time_of(teacher), 0.0, None
+        for number in range(1, MOST_ROUNDS + 1):
             record = self.folder / f"round-{number}.json"
             if not record.is_file():
                 start, task = time.monotonic(), _task(number, took_s)
-                student = self._cut(teacher, number, goal * whole_time, task) if number else teacher
-                if student is None:
-                    return
-                student.save(self.folder / model_file_of(number), self.reference.input)
+                goal = (best_time * missed_time) ** 0.5 or STEP * best_time
+                if not (student := self._cut(teacher, best, number, best_time - goal, task)):
+                    break
                 self._judge(student, number, task).write(record)
-                took_s = time.monotonic() - start if number else None
+                took_s = time.monotonic() - start
             yield (done := Round.read(record))
-            misses = 0 if done.holds else misses + 1
-            if misses == MOST_MISSES:
-                return
+            if done.holds:
+                best, best_time = number, done.time
+            else:
+                missed_time = max(missed_time, done.time)
+            if missed_time > CLOSE_ENOUGH * best_time:
+                break
+        if not best and teacher.head.strides != self.whole.head.strides:
+            yield self._judge(teacher, 0, "Slimming, with only head levels removed")
 
     def detector(self, student: Student, number: int) -> Detector:
         manifest = self.reference.model_copy(update={"output": student.head, "model_file": model_file_of(number)})
@@ -95,14 +102,14 @@ class Search:
                 firing |= {stride for stride, level in levels if level.scores.max() > FIRING_LOGIT}
         return [stride for stride in head.strides if stride in firing] or head.strides
 
-    def _cut(self, teacher: Student, number: int, goal: float, task: str) -> Student | None:
-        """None if nothing more can be cut."""
+    def _cut(self, teacher: Student, origin: int, number: int, saving: float, task: str) -> Student | None:
+        """Make and save a round's model from an earlier round's. None if nothing more can be cut."""
         self.progress.update(f"{task}: choosing what to remove")
-        student = Student.load(self.folder / model_file_of(number - 1), teacher.head)
+        student = Student.load(self.folder / model_file_of(origin), teacher.head)
         channels = Channels.of(student.network)
         rated = chain.from_iterable(self.batches.steps(RATING_STEPS, seed=2 * number))
         importance = measure_importance(student, rated, seed=number)
-        cuts = choose_cuts(student, channels, importance, saving=max(_time_of(student) - goal, 1))
+        cuts = choose_cuts(student, channels, importance, saving)
         if cuts == Cuts():
             return None
         student = apply_cuts(student, channels, cuts, importance.moments)
@@ -111,8 +118,9 @@ class Search:
             self.batches.steps(STEPS, 2 * number + 1),
             strict=True,
         )
-        distil(student, teacher, (batches for _, batches in steps), STEPS)
-        return student
+        distil(student, teacher, (batches for _, batches in steps), STEPS, training_device())
+        student.save(file := self.folder / model_file_of(number), self.reference.input)
+        return Student.load(file, teacher.head)
 
     def _judge(self, student: Student, number: int, task: str) -> Round:
         found = self.check.detect_all(f"{task}: checking the budget", self.detector(student, number))
@@ -121,6 +129,7 @@ class Search:
         losses = {condition: own["map50"].loss for condition, own in changes.items() if "map50" in own}
         return Round(
             number=number,
+            time=_time_of(student),
             strides=student.head.strides,
             budget=verdict.budget,
             holds=verdict.is_sure,
@@ -133,7 +142,7 @@ def _time_of(student: Student) -> float:
 
 
 def _task(number: int, last_round_s: float | None) -> str:
-    task = f"Slimming, round {number + 1} of up to {len(GOALS)}"
+    task = f"Slimming, round {number} of up to {MOST_ROUNDS}"
     if last_round_s is None:
         return task
-    return f"{task} (up to {max(round((len(GOALS) - number) * last_round_s / 60), 1)} min left)"
+    return f"{task} (up to {max(round((MOST_ROUNDS + 1 - number) * last_round_s / 60), 1)} min left)"

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from pconv_edge.benchmarks.results import Measurement, Results
 from pconv_edge.decisions.recommendation import Decision, Option, model_names
+from pconv_edge.metrics.accuracy import Accuracy
+from pconv_edge.reports.content.accuracy_tables import recall_table
 from pconv_edge.reports.content.numbers import ABSENT, number
 from pconv_edge.reports.content.tables import Table
 
-HEADER = ["Checkpoint", "Input size", "mAP50", "95% interval", "Recall up to 16 px", "Parameters, millions", "GFLOP"]
+HEADER = ["Model", "Input size", "mAP50", "95% interval", "Recall up to 16 px", "Parameters, millions", "GFLOP"]
 CAPTION = (
     "Accuracy, parameters and GFLOP are those of the trained model. A multiply-add counts as two operations. "
     '"Tie" marks a value that is within noise of the best in its column, and "unclear" means too few runs to tell.'
@@ -28,12 +30,19 @@ def ablation(all_results: Sequence[Results], decisions: Sequence[Decision]) -> l
         merged = {model: runs for models in by_frames.values() for model, runs in models.items()}
         note = " They were scored on different frames, so their accuracy cannot be compared."
         return _tables({names[model]: runs for model, runs in merged.items()}, decisions, note)
-    return [
-        table
-        for models in by_frames.values()
-        if len(names) > 1
-        for table in _tables({names[model]: runs for model, runs in models.items()}, decisions, "")
-    ]
+    groups = [{names[model]: runs for model, runs in models.items()} for models in by_frames.values() if len(names) > 1]
+    return [table for models in groups for table in [*_tables(models, decisions, ""), _recall_by_size(models)]]
+
+
+def _recall_by_size(models: dict[str, list[Results]]) -> Table:
+    """A smaller input loses the smallest targets first."""
+    groups = {name: scored.recall_by_size for name, runs in models.items() if (scored := _trained_accuracy(runs))}
+    return recall_table("Targets found by each trained model, by their longest side in the frame", HEADER[0], groups)
+
+
+def _trained_accuracy(runs: list[Results]) -> Accuracy | None:
+    stored = (one.drift.reference_accuracy for run in runs for one in run.measurements if one.drift)
+    return measurement.accuracy if (measurement := _as_trained(runs)) else next(stored, None)
 
 
 def _tables(models: dict[str, list[Results]], decisions: Sequence[Decision], note: str) -> list[Table]:
@@ -47,16 +56,16 @@ def _tables(models: dict[str, list[Results]], decisions: Sequence[Decision], not
         for (name, runs), measurement in zip(models.items(), measurements, strict=True)
     ]
     columns = _latency_columns(list(models.values()), decisions)
-    caption = "Latency is the median of each checkpoint's fastest artifact that meets its accuracy budget."
+    caption = "Latency is the median of each model's fastest artifact that meets its accuracy budget."
     if len(columns) <= MOST_TIMED:
         rows = [[*row, *(column[index] for column in columns.values())] for index, row in enumerate(rows)]
         header = [*HEADER, *(f"ms on {device}" for device in columns)]
-        return [Table("Checkpoints side by side", header, rows, f"{CAPTION} {caption}{note}")]
-    tables = [Table("Checkpoints side by side", HEADER, rows, CAPTION + note)]
+        return [Table("Models side by side", header, rows, f"{CAPTION} {caption}{note}")]
+    tables = [Table("Models side by side", HEADER, rows, CAPTION + note)]
     for first in range(0, len(columns), DEVICES_PER_TABLE):
         devices = list(columns)[first : first + DEVICES_PER_TABLE]
         timed = [[name, *(columns[device][index] for device in devices)] for index, name in enumerate(models)]
-        tables.append(Table("Latency of the checkpoints, ms", ["Checkpoint", *devices], timed, caption))
+        tables.append(Table("Latency of the models, ms", [HEADER[0], *devices], timed, caption))
     return tables
 
 
@@ -70,8 +79,7 @@ def _as_trained(runs: list[Results]) -> Measurement | None:
 
 
 def _columns(runs: list[Results], measurement: Measurement | None, best: float | None) -> list[str]:
-    stored = (one.drift.reference_accuracy for run in runs for one in run.measurements if one.drift)
-    accuracy = measurement.accuracy if measurement else next(stored, None)
+    accuracy = _trained_accuracy(runs)
     map50, interval = accuracy.map50 if accuracy else None, measurement.map50_interval if measurement else None
     is_tie = best is not None and interval is not None and map50 != best and best <= interval[1]
     model_summary = next((run.model_summary for run in runs if run.model_summary), None)

@@ -69,8 +69,11 @@ def accuracies(results: Results) -> dict[str, Accuracy]:
 
 
 def _recall(title: str, results: Results, groups_of: Callable[[Accuracy], list[Recall]]) -> Table:
-    groups = {name: groups_of(scored) for name, scored in accuracies(results).items()}
-    header = ["Artifact", *(group.group for group in next(iter(groups.values()), []))]
+    return recall_table(title, "Artifact", {name: groups_of(scored) for name, scored in accuracies(results).items()})
+
+
+def recall_table(title: str, first_column: str, groups: dict[str, list[Recall]]) -> Table:
+    header = [first_column, *(group.group for group in next(iter(groups.values()), []))]
     rows = [
         [name, *(f"{one.found}/{one.targets} ({one.recall:.0%})" if one.targets else ABSENT for one in row)]
         for name, row in groups.items()

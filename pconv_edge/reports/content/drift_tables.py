@@ -73,7 +73,7 @@ def drift_sources(results: Results) -> Table:
     ]
     caption = (
         "Each is the mean difference in the network's raw outputs that one step of export adds: our graph "
-        "optimizations (passes), the conversion to the format, and the rounding to FP16 or INT8."
+        "optimizations (passes), the conversion to the format, and the rounding to 16 or 8 bits."
     )
     return Table("Where drift comes from", ["Artifact", "Passes", "Conversion", "Precision"], rows, caption)
 

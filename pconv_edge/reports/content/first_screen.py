@@ -62,7 +62,7 @@ class FirstScreen:
 
 def first_screen(decision: Decision) -> FirstScreen:
     device, is_off_target = decision.device, decision.unmeasured_target is not None
-    first = [line for run in decision.runs.values() for line in notices(run, is_off_target)]
+    first = [line for run in decision.runs.values() for line in notices(run, is_off_target, decision.runs.values())]
     first = list(dict.fromkeys([*decision.outdated, *first]))
     if chosen := decision.chosen:
         shipment = _shipment(chosen, decision.false_alarm_rate)

@@ -1,13 +1,15 @@
 """What must be read before any result, because it may make the results worthless."""
 
 import shlex
+from collections.abc import Iterable
 
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.decisions.evidence import is_on_target
 from pconv_edge.decisions.rebuild import rebuild_of
 
 
-def notices(results: Results, is_off_target: bool) -> list[str]:
+def notices(results: Results, is_off_target: bool, others: Iterable[Results] = ()) -> list[str]:
+    """A model that reaches its training accuracy in one of the `others`, at another input size, is rebuilt right."""
     rebuild, target = rebuild_of(results), results.target
     lines = []
     if target and is_off_target:
@@ -17,7 +19,9 @@ def notices(results: Results, is_off_target: bool) -> list[str]:
         )
     elif target and not is_on_target(results.model_copy(update={"over_ssh": False})) and results.over_ssh:
         lines.append(f"{results.machine.host} does not look like the {target.name} that this was exported for.")
-    return [*lines, rebuild.text] if rebuild and rebuild.falls_short else lines
+    twins = (run for run in others if run.model and results.model and run.model.model_id == results.model.model_id)
+    is_confirmed = any(one.is_confirmed for one in map(rebuild_of, twins) if one)
+    return [*lines, rebuild.text] if rebuild and rebuild.falls_short and not is_confirmed else lines
 
 
 def _how_to_measure(results: Results) -> str:

@@ -24,7 +24,7 @@ from pconv_edge.wording import plural
 
 QUESTIONS = {
     "artifacts": "How do the other artifacts compare?",
-    "checkpoints": "How do the checkpoints compare?",
+    "checkpoints": "How do the checkpoints and input sizes compare?",
     "speed": "How fast is it, and how steady?",
     "misses": "Which targets does it miss?",
     "threshold": "Which threshold should I use?",

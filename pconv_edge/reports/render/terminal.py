@@ -1,5 +1,7 @@
 """Results, recommendations and the gate's comparison in the terminal."""
 
+from collections.abc import Iterable
+
 import rich.box
 import rich.table
 from rich.console import Console, JustifyMethod
@@ -47,9 +49,9 @@ def print_table(console: Console, table: tables.Table) -> None:
         console.print(plain(table.caption, "dim"))
 
 
-def print_results(console: Console, results: Results) -> None:
+def print_results(console: Console, results: Results, others: Iterable[Results] = ()) -> None:
     console.print()
-    for line in notices(results, is_off_target=not is_on_target(results)):
+    for line in notices(results, not is_on_target(results), others):
         console.print(plain(line, "bold yellow"), soft_wrap=True)
     for name, value in setup(results).items():
         console.print(plain(f"{name + ':':<9}{value}"), soft_wrap=True)

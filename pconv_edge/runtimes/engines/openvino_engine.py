@@ -15,9 +15,7 @@ class OpenVinoEngine:
         # Listing the devices loads every driver, which takes long.
         if device != "CPU" and not any(name.startswith(device) for name in core.available_devices):
             raise DeviceAbsentError(f"OpenVINO finds no {device}, or no driver for it")
-        has_f16 = "FP16" in core.get_property(device, "OPTIMIZATION_CAPABILITIES")
-        # The default is bf16 on recent x86, and f16 on Arm and GPUs. In INT8, this is for the layers left in float.
-        wanted = "f16" if device == "NPU" or (setup.precision is Precision.fp16 and has_f16) else "f32"
+        wanted = _float_type(core, device, setup.precision)
         settings: dict[str, object] = {"INFERENCE_PRECISION_HINT": wanted, "PERFORMANCE_HINT": "LATENCY"}
         if device == "CPU":
             settings["INFERENCE_NUM_THREADS"] = setup.threads
@@ -49,3 +47,13 @@ class OpenVinoEngine:
             threads=compiled.get_property("INFERENCE_NUM_THREADS") if setup.device == "cpu" else setup.threads,
             convolutions=count_precisions(one["runtimePrecision"].astype(str) for one in convolutions),
         )
+
+
+def _float_type(core: openvino.Core, device: str, precision: Precision) -> str:
+    """OpenVINO's default is bf16 on recent x86, and f16 on Arm and GPUs. In INT8, this is for the layers in float."""
+    capabilities = core.get_property(device, "OPTIMIZATION_CAPABILITIES")
+    if precision is Precision.bf16:
+        if "BF16" not in capabilities:
+            raise DeviceAbsentError(f"this {device} has no bf16 arithmetic, which needs AVX-512 BF16 or AMX")
+        return "bf16"
+    return "f16" if device == "NPU" or (precision is Precision.fp16 and "FP16" in capabilities) else "f32"

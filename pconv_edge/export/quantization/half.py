@@ -1,4 +1,4 @@
-"""FP16, which each format's writer makes from the FP32 graph."""
+"""FP16 and bf16, which a format's writer or its engine makes from the FP32 graph."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import torch
 from torch.fx import GraphModule, Interpreter, Node
 
 from pconv_edge.artifacts.manifest import Manifest
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.export.conversion import Conversion
 from pconv_edge.export.quantization.calibration_set import CalibrationSet
 from pconv_edge.progress import Progress
@@ -13,11 +14,15 @@ from pconv_edge.runtimes.detector import Detector, RawHead
 
 
 class _InHalf(Interpreter):
-    """Rounds every weight and every result to FP16."""
+    """Rounds every weight and every result to 16 bits."""
+
+    def __init__(self, network: GraphModule, precision: Precision) -> None:
+        super().__init__(network)
+        self._type = torch.bfloat16 if precision is Precision.bf16 else torch.float16
 
     def run_node(self, n: Node) -> Any:
         result = super().run_node(n)
-        return result.half().float() if torch.is_tensor(result) and result.is_floating_point() else result
+        return result.to(self._type).float() if torch.is_tensor(result) and result.is_floating_point() else result
 
 
 def reduce_to_half(
@@ -31,4 +36,4 @@ def reduce_to_half(
     detector = conversion.convert(network, manifest)
     if frames:
         detector.manifest.budget = frames.judge(f"{manifest.name}: checking the budget", detector).budget
-    return detector, conversion.in_torch(_InHalf(network).run, manifest)
+    return detector, conversion.in_torch(_InHalf(network, manifest.precision).run, manifest)
