@@ -1,8 +1,10 @@
 import os
+import pickle
 import shutil
 import tempfile
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from pconv_edge.benchmarks.results import Results
@@ -17,6 +19,13 @@ os.environ["GOMP_SPINCOUNT"] = "1000"  # two tests run at once, and torch's spin
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Files with long tests start first, so that the short ones fill the end and both workers finish together."""
+    first = {item.path for item in items if item.get_closest_marker("long")}
+    items.sort(key=lambda item: item.path not in first)
 
 
 @pytest.fixture
@@ -37,10 +46,15 @@ def released(tmp_path):
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """The finished demo's process and folder. Tests that change the folder use `demo_copy`."""
-    here = tmp_path_factory.mktemp("demo")
-    # A training fork in the working directory must not be imported, by us or by our workers.
-    (here / "ultralytics.py").write_text("raise SystemExit('the fork was imported')")
-    return cli("demo", cwd=here), here / "pconv-edge-demo"
+    base = tmp_path_factory.getbasetemp()
+    here = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"  # the workers share one
+    with FileLock(here.with_suffix(".lock")):
+        if not (record := here / "process.pickle").exists():
+            here.mkdir(exist_ok=True)
+            # A training fork in the working directory must not be imported, by us or by our workers.
+            (here / "ultralytics.py").write_text("raise SystemExit('the fork was imported')")
+            record.write_bytes(pickle.dumps(cli("demo", cwd=here)))
+    return pickle.loads(record.read_bytes()), here / "pconv-edge-demo"
 
 
 @pytest.fixture

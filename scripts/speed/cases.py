@@ -46,11 +46,11 @@ class Case:
     folder: Path
 
     def export(
-        self, label: str, passes: PassOptions, precision: Precision = Precision.fp32, slim: bool = False
+        self, label: str, passes: PassOptions, precisions: tuple[Precision, ...] = (Precision.fp32,), slim: bool = False
     ) -> OutputFolder:
         out = OutputFolder(self.folder / label)
-        request = replace(self.request, passes=passes, precisions=(precision,), slim=slim)
-        dataset = self.dataset if precision.is_reduced or slim else None
+        request = replace(self.request, passes=passes, precisions=precisions, precisions_named=False, slim=slim)
+        dataset = self.dataset if slim or any(one.is_reduced for one in precisions) else None
         record = export(request, dataset, prepare(request, dataset), out, Progress())
         if record.failed:
             sys.exit(f"Export failed: {record.outcomes}")
@@ -62,12 +62,13 @@ class Case:
         return Entrant("ours", artifact, spec.height, spec.width, colour, "", DEFAULT_CONF, self._timed_frames())
 
     def peer(self, side: str, name: str, like: Manifest, setup: str) -> Entrant:
-        folder, spec = self.folder / f"peer-{name}-{like.precision}-{like.reference_id[:12]}", like.input
+        precision = Precision.int8 if like.precision.is_integer else Precision.fp32  # bf16 is chosen when it loads
+        folder, spec = self.folder / f"peer-{name}-{precision}-{like.reference_id[:12]}", like.input
         record = folder / "exported.txt"
         if not record.exists():
             folder.mkdir(exist_ok=True)
             checkpoint = shutil.copyfile(self.request.checkpoint, folder / "model.pt")
-            data = self._copy_of_dataset() if like.quantization else ""
+            data = self._copy_of_dataset() if precision.is_integer else ""
             arguments = map(str, (setup, checkpoint, PEER_FORMATS[name], spec.height, spec.width, data, record))
             command = [sys.executable, "-c", PEER_EXPORT, *arguments]
             subprocess.run(command, env=ENVIRONMENT, stdout=sys.stderr, check=True)

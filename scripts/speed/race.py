@@ -6,6 +6,7 @@ Prints Markdown tables, and exits with 1 if any two sides' FP32 detections diffe
 import argparse
 import shutil
 import sys
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean
@@ -17,7 +18,7 @@ from entrants import Record, race
 from pconv_edge.api.parsing import parse_size
 from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.artifacts.output_folder import OutputFolder
-from pconv_edge.artifacts.spec import ArtifactSpec, Precision
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.benchmarks.machine import describe_machine
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.export.formats import CPU_FORMATS
@@ -26,7 +27,7 @@ from pconv_edge.export.request import ExportRequest
 from pconv_edge.metrics.accuracy import METRIC_TITLES
 from pconv_edge.metrics.budget import allowed_drops
 
-LOSSY_MODES = {"int8": (Precision.int8, False), "slim": (Precision.fp32, True), "slim-int8": (Precision.int8, True)}
+LEAST_KEPT = 0.98  # of mAP50, for an artifact to count as a side's fastest
 STEPS = {
     "fold masks and BatchNorm": ("fold_masks", "fold_batchnorm"),
     "fold the input": ("fold_input", "pair_columns"),
@@ -70,33 +71,46 @@ def against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
     return agreed
 
 
-def lossy_against_peer(cases: list[Case], precision: Precision, slim: bool, options: argparse.Namespace) -> None:
-    outs = [case.export("lossy", PassOptions(), precision, slim) for case in cases]
+def lossy_against_peer(cases: list[Case], slim: bool, options: argparse.Namespace) -> None:
+    """All of a model's artifacts and all of the peer's take turns in one race, so that any two can be compared."""
+    precisions = (Precision.fp32, Precision.bf16, Precision.int8) if slim else (Precision.int8,)
+    outs = [case.export("lossy", PassOptions(), precisions, slim) for case in cases]
     kept = [f"{METRIC_TITLES[metric]}, peer / ours" for metric in allowed_drops(0)]
-    print_header("Model", "Engine", "Peer, ms", "Ours, ms", "Speed-up", "Range", *kept, "Integer")
-    speed_ups = []
+    print_header("Model", "Artifact", "Peer, ms", "Ours, ms", "Speed-up", "Range", *kept, "Integer", "Budget")
+    speed_ups, remarks = defaultdict(list), []
     for case, out in zip(cases, outs, strict=True):
+        made = (read_manifest(out.artifact(one.artifact)) for one in out.read_record().outcomes if one.status == "ok")
+        manifests = {one.name: one for one in made if not one.spec.is_exact}
+        rival = {name: f"the peer's {one.format}-{one.precision}" for name, one in manifests.items()}
+        runners = {name: case.ours(out.artifact(name)) for name in manifests}
+        for name, one in manifests.items():
+            side = "peer-stock" if one.precision.is_reduced else "peer"
+            runners[rival[name]] = case.peer(side, one.format, one, options.setup)
         reference = case.accuracy(case.ours(out.reference))
-        for name in CPU_FORMATS:
-            spec = ArtifactSpec(format=name, precision=precision, slim=slim, input_size=case.request.size or (1, 1))
-            manifest = read_manifest(out.artifact(spec.name))
-            integer_share = manifest.quantization.integer_share if manifest.quantization else 0
-            runners = {
-                "peer": case.peer("peer-stock" if precision.is_reduced else "peer", name, manifest, options.setup),
-                "ours": case.ours(out.artifact(manifest.name)),
-            }
-            scored = [case.accuracy(runner) for runner in runners.values()]
-            peer, ours = race(runners, options.processes, options.rounds).values()
-            speed_ups.append(ours.speed_up_over(peer))
-            shares = [" / ".join(f"{one[m] / reference[m]:.1%}" for one in scored) for m in allowed_drops(0)]
+        shares = {
+            name: {metric: value / reference[metric] for metric, value in case.accuracy(runner).items()}
+            for name, runner in runners.items()
+        }
+        records = race(runners, options.processes, options.rounds)
+        for name, one in manifests.items():
+            ours, peer = records[name], records[rival[name]]
+            speed_ups[name.removeprefix(f"{one.format}-")].append(ours.speed_up_over(peer))
             print_row(
                 case.folder.name,
                 name,
                 *timing_columns(ours, peer),
-                *shares,
-                f"{integer_share:.0%}",
+                *(f"{shares[rival[name]][metric]:.1%} / {shares[name][metric]:.1%}" for metric in allowed_drops(0)),
+                f"{one.quantization.integer_share if one.quantization else 0:.0%}",
+                "held" if one.budget and one.budget.held else "OVER",
             )
-    print(f"\nGeometric mean: {geometric_mean(speed_ups):.2f}×")
+        accurate = [name for name in records if shares[name]["map50"] >= LEAST_KEPT]
+        accurate.sort(key=lambda name: records[name].median_ms)
+        our_best = next((name for name in accurate if name in manifests and manifests[name].budget.held), None)
+        if our_best and (their_best := next((name for name in accurate if name not in manifests), None)):
+            speed_up = records[our_best].speed_up_over(records[their_best])
+            remarks.append(f"{case.folder.name}, fastest of each side: {our_best} is {speed_up:.2f}× {their_best}.")
+    means = (f"Geometric mean of {kind}: {geometric_mean(own):.2f}×" for kind, own in speed_ups.items())
+    print("", *means, *remarks, sep="\n")
 
 
 def timing_columns(ours: Record, peer: Record) -> list[str]:
@@ -161,7 +175,7 @@ def print_row(*columns: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mode", choices=["peer", *LOSSY_MODES, "steps", "reparam"])
+    parser.add_argument("mode", choices=["peer", "int8", "slim", "steps", "reparam"])
     parser.add_argument("--case", nargs=3, action="append", required=True, metavar=("CHECKPOINT", "DATA", "HxW"))
     parser.add_argument("--setup", default="", help="a Python file that lets Ultralytics open the checkpoints")
     parser.add_argument("--gray", action="store_true")
@@ -182,8 +196,8 @@ def main() -> None:
         parser.error("give the checkpoints different file names")
     machine = describe_machine()
     print(f"{machine.cpu}, {machine.cores} cores: {', '.join(machine.cpu_features)}")
-    if options.mode in LOSSY_MODES:
-        lossy_against_peer(cases, *LOSSY_MODES[options.mode], options)
+    if options.mode in ("int8", "slim"):
+        lossy_against_peer(cases, options.mode == "slim", options)
         return
     if options.mode == "peer":
         agreed = against_peer(cases, options)

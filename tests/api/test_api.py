@@ -121,7 +121,7 @@ def test_importing_stays_light():
     assert not with_api & {"torch", "onnxruntime", "matplotlib", "typer"}
 
 
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_the_example_in_the_manual_runs(tmp_path, monkeypatch, capfd):
     shutil.copytree(RELEASED / "data", tmp_path, dirs_exist_ok=True)
     shutil.copy(RELEASED / "tiny.pt", tmp_path / "best.pt")

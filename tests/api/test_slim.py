@@ -6,10 +6,16 @@ import pytest
 
 from pconv_edge import Detector, api
 from pconv_edge.artifacts.manifest import read_manifest
+from pconv_edge.data.dataset import load_dataset
+from pconv_edge.data.frames import read_frame
 from pconv_edge.data.scenes import write_dataset_yaml, write_scenes
+from pconv_edge.data.slimming_frames import choose_slimming_frames
 from pconv_edge.export import slim_schedule
+from pconv_edge.export.jobs import SlimmingJob
+from pconv_edge.export.passes.options import PassOptions
 from pconv_edge.export.slimming import search
 from pconv_edge.models import DEMO_CHECKPOINT
+from pconv_edge.runtimes.reference import LOWEST_CONF, write_detections
 from pconv_edge.storage import hash_file
 
 pytestmark = pytest.mark.slow
@@ -22,7 +28,7 @@ BRIEF = {"processes": 1, "samples": 12, "threads": 1}
 def briefly():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(slim_schedule, "run_isolated", lambda job, progress, log: job(progress))
-        for name, value in {"GOALS": (1, 0.85, 0.75), "STEPS": 30, "RATING_STEPS": 6, "LEVEL_STEPS": 10}.items():
+        for name, value in {"MOST_ROUNDS": 2, "STEP": 0.87, "STEPS": 30, "RATING_STEPS": 6, "LEVEL_STEPS": 10}.items():
             patch.setattr(search, name, value)
         yield
 
@@ -103,6 +109,21 @@ def test_a_model_that_goes_blind_is_not_published_even_if_the_labels_could_not_s
     assert list(made.artifacts) == ["onnx-fp32"]
     assert "--max-drop" in made.skipped["onnx-fp32-slim"]
     assert not (out / "slim").exists()
+
+
+def test_a_slim_model_slimmed_again_on_a_tight_budget_stops_early_and_holds_it(done, data, tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "MOST_ROUNDS", 6)
+    monkeypatch.setattr(search, "STEP", 0.75)
+    frames = choose_slimming_frames(load_dataset(data), None)
+    reference = shutil.copytree(done.exports[0].folder / "slim", tmp_path / "reference")
+    detector = Detector.load(reference, conf=LOWEST_CONF)
+    write_detections(reference, {one.sha256: detector(read_frame(one.image)) for one in frames.samples})
+    judged, judge = [], search.Search._judge
+    monkeypatch.setattr(search.Search, "_judge", lambda *given: judged.append(judge(*given)) or judged[-1])
+    made = SlimmingJob(frames, PassOptions(), 0.001, "again", reference, tmp_path / "slim")(api.Progress())
+    assert len(judged) < 6
+    assert not judged[0].holds
+    assert "--max-drop" in made if isinstance(made, str) else made.budget.held
 
 
 def test_too_few_frames_make_none(data, out):

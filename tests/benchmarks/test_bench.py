@@ -42,6 +42,7 @@ def test_a_measurement_has_its_samples_accuracy_and_engine(spot_artifact, spot_d
     assert Results.read(tmp_path / "results.json").model_dump() == results.model_dump()
 
 
+@pytest.mark.long
 def test_finished_work_is_reused_only_for_the_same_inputs(spot_artifact, spot_dataset):
     def measurement(**options):
         return measure(spot_artifact, spot_dataset, **options).measurements[0]
@@ -54,6 +55,7 @@ def test_finished_work_is_reused_only_for_the_same_inputs(spot_artifact, spot_da
     assert measurement().accuracy.detection_probability == 1
 
 
+@pytest.mark.long
 def test_timings_are_reused_only_with_all_that_took_turns(spot_artifact):
     measure(spot_artifact)
     add_int8(spot_artifact)
@@ -131,6 +133,7 @@ def test_calibration_frames_alone_are_refused(spot_artifact, spot_dataset):
         measure(spot_artifact, spot_dataset)
 
 
+@pytest.mark.long
 def test_marks_for_costing_too_much_and_for_gaining_nothing(spot_artifact):
     add_int8(spot_artifact, loss=0.05)
     flag_precisions(results := measure(spot_artifact, processes=4))

@@ -67,6 +67,7 @@ def test_durations():
             parse_camera(duration, fps)
 
 
+@pytest.mark.long
 def test_the_command_reports_the_run_and_a_throttled_board(spot_artifact, tmp_path):
     tool = tmp_path / "tegrastats"
     tool.write_text("#!/bin/sh\nwhile echo 'cpu@52C VDD_IN 9000mW/8000mW'; do /bin/sleep 0.1; done\n")

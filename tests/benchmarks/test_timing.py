@@ -82,6 +82,7 @@ def test_the_time_limit_ends_each_one_but_leaves_a_minimum_and_a_crash_fails_alo
     assert signal.strsignal(signal.SIGABRT) in str(done.failures["crashing"])
 
 
+@pytest.mark.long
 def test_power_is_read_while_each_runs_alone(tmp_path, monkeypatch):
     (tool := tmp_path / "tegrastats").write_text(
         "#!/bin/sh\nwhile echo 'VDD_IN 9000mW/8000mW'; do /bin/sleep 0.1; done\n"

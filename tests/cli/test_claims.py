@@ -19,6 +19,8 @@ from pconv_edge.decisions.rebuild import rebuild_of
 from pconv_edge.storage import hash_file
 from tests.support import BRIEF, WORSE, cli, write_sky, write_spot_artifact
 
+pytestmark = pytest.mark.long
+
 DATA = ("--data", "data/scenes.yaml")
 
 
@@ -121,7 +123,6 @@ def test_results_count_only_for_the_bytes_that_were_measured(spot_artifact, tmp_
     assert all(part in text for part in ("Ship onnx-fp32 on", "8 of 40", "results-pi.json"))
 
 
-@pytest.mark.pipeline
 def test_a_checkpoint_short_of_its_training_for_a_board_that_is_not_there(two):
     content = torch.load(two / "tiny.pt", weights_only=False)
     content["model"].model[-1].cv2[0][-1].bias.data += 0.15  # as a changed `forward` might

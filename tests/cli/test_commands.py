@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import pytest
 
-from pconv_edge.api.parsing import parse_size
+from pconv_edge.api.parsing import parse_sizes
 from pconv_edge.api.requests import export_requests
 from pconv_edge.api.running import folder_names
 from pconv_edge.benchmarks.results import Results
@@ -75,15 +75,25 @@ def test_precisions_that_cannot_be_made_are_refused_at_once(tmp_path, options, f
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("text", "size"), [("320", (320, 320)), ("512x640", (512, 640)), ("512 × 640", (512, 640))])
-def test_sizes(text, size):
-    assert parse_size(text) == size
+@pytest.mark.parametrize(
+    ("given", "sizes"),
+    [
+        ("320", [(320, 320)]),
+        ("512 × 640", [(512, 640)]),
+        ("256, 320,512x640,320x320", [(256, 256), (320, 320), (512, 640)]),
+        ((512, 640), [(512, 640)]),
+        (["256", "320"], [(256, 256), (320, 320)]),
+        ([320, (512, 640)], [(320, 320), (512, 640)]),
+    ],
+)
+def test_sizes(given, sizes):
+    assert parse_sizes(given) == sizes
 
 
-@pytest.mark.parametrize("text", ["", "0", "-32", "512x", "1x2x3", "99999"])
+@pytest.mark.parametrize("text", ["", "0", "-32", "512x", "1x2x3", "99999", "320,,512", []])
 def test_bad_sizes(text):
     with pytest.raises(InputError, match="--imgsz"):
-        parse_size(text)
+        parse_sizes(text)
 
 
 def test_checkpoints_of_the_same_name_get_folders_of_their_own():
@@ -124,7 +134,7 @@ def test_predict_reads_video(spot_artifact, tmp_path):
     assert [(line["frame"], line["detections"][0]["box"][0]) for line in lines] == [(0, 0), (1, 8), (2, 16)]
 
 
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_doctor_says_what_runs_and_how_to_add_the_rest():
     text = cli("doctor", hide=["openvino"]).stdout
     assert re.search(r"yes +run onnx +onnxruntime \d", text)
@@ -132,7 +142,7 @@ def test_doctor_says_what_runs_and_how_to_add_the_rest():
     assert re.search(r'no +run openvino .*pip install .*"openvino>=', text)
 
 
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_inspect_shows_masks_passes_and_cost():
     text = cli("inspect", DEMO_CHECKPOINT).stdout
     assert re.search(r"\b3\b.*pconv_edge\.models\.layers\.PConv\b.*\bPConv\b", text)

@@ -17,10 +17,11 @@ from pconv_edge.storage import hash_file
 from tests.cli.output import compared, failures, names
 from tests.support import BRIEF, ROOT, WORSE, cli, spot_frame, wait_for, write_sky, write_spot_artifact
 
+pytestmark = pytest.mark.long
+
 QUICK = ("--threads", "1", "--time-limit", "1")
 
 
-@pytest.mark.pipeline
 def test_a_much_slower_artifact_fails_and_a_much_faster_one_passes(tmp_path):
     fast, slow = write_spot_artifact(tmp_path / "fast"), write_spot_artifact(tmp_path / "slow", ballast=400)
     options = "--only", "latency", "--threads", "1"

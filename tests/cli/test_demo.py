@@ -24,7 +24,7 @@ from tests.cli.output import compared, failures, names, shows_caveat, shows_tabl
 from tests.graphs import assert_clean_data_path
 from tests.support import BRIEF, FORMATS, FP32, ROOT, cli
 
-pytestmark = pytest.mark.pipeline
+pytestmark = pytest.mark.long
 
 
 def measurements(folder):

@@ -25,13 +25,12 @@ from pconv_edge.benchmarks import pipeline
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.benchmarks.timing import stopwatch
-from pconv_edge.data.scenes import write_dataset_yaml, write_scenes
 from pconv_edge.errors import InputError
 from pconv_edge.models import DEMO_CHECKPOINT
 from pconv_edge.progress import Progress
 from pconv_edge.storage import hash_file, locked
 from tests.cli.output import names
-from tests.support import BRIEF, cli, wait_for, write_spot_artifact
+from tests.support import BRIEF, RELEASED, cli, wait_for, write_spot_artifact
 
 PROGRAM = Path(sys.executable).with_name("pconv-edge")
 
@@ -61,6 +60,7 @@ def test_a_users_file_in_one_of_our_places_is_left_alone(tmp_path, name):
     assert contents(tmp_path) == {tmp_path / name: b"mine"}
 
 
+@pytest.mark.long
 def test_ctrl_c_keeps_finished_work_and_meanwhile_a_second_run_is_refused(spot_artifact):
     out = spot_artifact.parents[1]
     (out / "results.csv").write_text("mine")
@@ -85,6 +85,7 @@ def test_ctrl_c_keeps_finished_work_and_meanwhile_a_second_run_is_refused(spot_a
     )
 
 
+@pytest.mark.long
 def test_a_full_disk_leaves_the_earlier_results_whole(spot_artifact, spot_dataset):
     cli("bench", spot_artifact, *BRIEF, "--data", spot_dataset)
     before = contents(spot_artifact)
@@ -101,6 +102,7 @@ def test_a_disk_that_fills_during_export_publishes_nothing(tmp_path):
     cli(*export)
 
 
+@pytest.mark.long
 def test_an_engine_that_hangs_fails_alone(spot_artifact, tmp_path, monkeypatch):
     write_spot_artifact(spot_artifact.with_name("hanging"), format="openvino")
     (tmp_path / "openvino.py").write_text("import time; time.sleep(600)")
@@ -151,13 +153,10 @@ def test_a_checkpoint_past_the_limit_is_refused_under_a_memory_cap(tmp_path):
 
 @pytest.mark.slow
 def test_twenty_kills_at_random_moments_end_as_an_undisturbed_run_does(tmp_path):
-    for split in "train", "test":
-        write_scenes(tmp_path, split, 16, 96, 96)
-    data = write_dataset_yaml(tmp_path, train="train", val="test")
-    options = "--data", data, "--imgsz", "96", "--formats", "onnx", "--threads", "1", *BRIEF
+    options = "--data", RELEASED / "data" / "scenes.yaml", "--formats", "onnx", "--threads", "1", *BRIEF
 
     def outcome(name, kill_after_s=None):
-        command = [PROGRAM, "run", DEMO_CHECKPOINT, "--out", (out := tmp_path / name), *options]
+        command = [PROGRAM, "run", RELEASED / "tiny.pt", "--out", (out := tmp_path / name), *options]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
             time.sleep(kill_after_s or 0)
             was_running = kill_after_s is not None and run.poll() is None

@@ -13,7 +13,7 @@ from pconv_edge.benchmarks.results import Results
 from tests.graphs import assert_clean_data_path, assert_no_stray_copies_in_tflite
 from tests.support import BRIEF, FIXTURES, FORMATS, FP32, assert_same_detections, cli, detections, needs_fixtures
 
-pytestmark = [needs_fixtures, pytest.mark.pipeline]
+pytestmark = [needs_fixtures, pytest.mark.long]
 
 
 @dataclass

@@ -23,7 +23,7 @@ from tests.cli.output import names
 from tests.models import authors
 from tests.support import BRIEF, FORMATS, assert_same_detections, cli, detections
 
-pytestmark = pytest.mark.pipeline
+pytestmark = pytest.mark.long
 
 
 def eager_model(config):

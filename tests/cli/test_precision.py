@@ -17,7 +17,7 @@ from tests.cli.output import shows_caveat, shows_table
 from tests.graphs import integer_share_in_file
 from tests.support import BRIEF, FORMATS, cli
 
-pytestmark = pytest.mark.pipeline
+pytestmark = pytest.mark.long
 
 LOOSE = ("--max-drop", "0.2")  # so that the search ends at its first step
 

@@ -15,7 +15,7 @@ def test_settings_that_crop_to_one_shape_are_timed_once():
     assert (min(RATIOS), max(RATIOS)) == (0.2, 0.7)
 
 
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_a_sweep_built_with_torch_can_be_timed_without(tmp_path):
     options = "--layers", "two-3x3", "--size", "12x16", "--out", tmp_path
     done = cli("sweep", *options, hide=["openvino"])

@@ -16,7 +16,7 @@ from pconv_edge.export.passes.options import PASS_NAMES, PassOptions
 from pconv_edge.progress import Progress
 from tests.support import RELEASED, assert_same_detections, cli
 
-pytestmark = pytest.mark.pipeline
+pytestmark = pytest.mark.long
 
 
 @pytest.fixture(scope="module")

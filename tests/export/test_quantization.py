@@ -72,6 +72,7 @@ def damaged(calibration, layer, how):
     return replace(calibration, params=calibration.params | {conv: params})
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("layer", "how"), [("4.cv2", "clipped"), ("2.m.0.cv1", "coarse"), ("16.cv2", "weights"), ("3.pconv", "coarse")]
 )
@@ -95,6 +96,7 @@ def test_clipping_shows_at_targets_more_than_on_background(calibration):
     assert worst.at_targets > 1.2 * worst.on_background
 
 
+@pytest.mark.long
 def test_float_fallback_lowers_the_real_error_and_keeps_most_arithmetic_integer(calibration):
     roundings = measure_roundings(calibration, EXAMPLES, [])
     order = list(fallback_order(calibration.annotation, roundings))
@@ -196,7 +198,7 @@ def test_no_steps_are_spent_on_what_an_activation_ignores(activation, floor):
     assert calibration.params[calibration.annotation.convs[0]].scale == pytest.approx((20 - floor) / 255)
 
 
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_the_fully_integer_form_is_refused_where_a_float_would_be_left(tmp_path):
     from pconv_edge.export.formats.tflite_format import write
 

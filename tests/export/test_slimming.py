@@ -1,6 +1,7 @@
 """The parts of slimming, on small networks whose right answer is known. tests/api/test_slim.py has the whole."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,9 +14,11 @@ from torch._lazy import ts_backend
 
 from pconv_edge.artifacts.head import Head
 from pconv_edge.artifacts.manifest import InputSpec
+from pconv_edge.artifacts.precision import Budget
 from pconv_edge.export.graph.capture import blank_frame, capture
 from pconv_edge.export.graph.nodes import location_of
 from pconv_edge.export.passes.options import PassOptions
+from pconv_edge.export.slimming import search
 from pconv_edge.export.slimming.channels import Channels
 from pconv_edge.export.slimming.cuts import Cuts, apply_cuts, residual_sums
 from pconv_edge.export.slimming.distillation import distil, training_device
@@ -128,6 +131,7 @@ def test_distillation_repairs_a_cut_and_repeats_exactly(student_of, device):
     assert torch.equal(*weights)
 
 
+@pytest.mark.long
 def test_distillation_keeps_every_tensor_on_its_device(student_of):
     """Torch's lazy device computes on the CPU, but refuses to mix with CPU tensors as a GPU does."""
     ts_backend.init()
@@ -141,16 +145,47 @@ def test_distillation_keeps_every_tensor_on_its_device(student_of):
     assert error(trained[1], trained[0].network) < error(trained[0], network) / 2
 
 
-def test_soap_solves_a_regression_on_inputs_that_are_almost_the_same():
+def test_soap_beats_adam_on_inputs_that_are_almost_the_same():
     random = torch.Generator().manual_seed(0)
     inputs = torch.randn(1, 1, 24, 24, generator=random) + 0.05 * torch.randn(1, 8, 24, 24, generator=random)
     wanted = F.conv2d(inputs, torch.randn(4, 8, 3, 2, generator=random))
 
-    optimizer = Soap(weight := torch.zeros(4, 8, 3, 2, requires_grad=True))
+    ours, adams = (torch.zeros(4, 8, 3, 2, requires_grad=True) for _ in range(2))
+    soap, adam = Soap(ours), torch.optim.Adam([adams])
     for rate in np.linspace(0.1, 0, 150):
-        F.mse_loss(F.conv2d(inputs, weight), wanted).backward()
-        optimizer.step(rate)
-    assert F.mse_loss(F.conv2d(inputs, weight), wanted) < 1e-4 * wanted.var()
+        errors = [F.mse_loss(F.conv2d(inputs, weight), wanted) for weight in (ours, adams)]
+        sum(errors).backward()
+        soap.step(rate)
+        adam.param_groups[0]["lr"] = rate
+        adam.step()
+        adam.zero_grad()
+    assert errors[0] < errors[1] / 2
+
+
+@pytest.mark.parametrize(("least", "rounds"), [(0.1, 6), (0.45, 5), (0.8, 3), (0.99, 3)])
+def test_the_search_closes_in_on_the_smallest_model_that_holds(student_of, tmp_path, monkeypatch, least, rounds):
+    """A model here is only its time, as a share of the whole one's."""
+    times = {0: 1.0}
+
+    def cut(self, teacher, origin, number, saving, task):
+        assert times[origin] >= least
+        times[number] = times[origin] - saving
+        return teacher
+
+    def judge(self, student, number, task):
+        budget = Budget(max_drop=0, origin="", frames=[], labelled=True, lines=[], held=True)
+        holds = times[number] >= least
+        return search.Round(
+            number=number, time=times[number], strides=[1], budget=budget, holds=holds, condition_losses={}
+        )
+
+    monkeypatch.setattr(search, "_time_of", lambda student: 1.0)
+    for name, method in {"_cut": cut, "_judge": judge, "_firing_strides": lambda self: [1]}.items():
+        monkeypatch.setattr(search.Search, name, method)
+    done = list(search.Search(student_of(Network()), SimpleNamespace(input=SPEC), None, None, tmp_path, None).rounds())
+    best = min((one.time for one in done if one.holds), default=1)
+    assert len(done) == rounds
+    assert best < max(least / search.CLOSE_ENOUGH, 1.01 * search.STEP**search.MOST_ROUNDS)
 
 
 def test_boxes_at_chosen_cells_are_the_dense_ones_on_the_border_too(student_of):

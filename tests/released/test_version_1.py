@@ -49,7 +49,7 @@ def test_the_results_give_the_same_recommendation_and_their_pictures(released):
     assert comparison_as_markdown(Comparison.read(released / "gate" / "compare.json")).startswith("## pconv-edge FAIL")
 
 
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_the_folder_is_measured_and_compared_again(released):
     old = (released / "out" / "results.json").rename(released / "baseline.json")
     cli("bench", "out", "--data", "data/scenes.yaml", "--threads", "1", *BRIEF, cwd=released)

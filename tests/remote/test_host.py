@@ -83,7 +83,7 @@ def out(tmp_path):
 
 
 @needs_sshd
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_a_first_run_installs_and_later_ones_send_only_what_changed(board, out, tmp_path):
     data = write_spot_dataset(tmp_path / "my data")
     (out / "artifacts" / "onnx-fp32" / "private.txt").write_text("not for the board")
@@ -107,7 +107,7 @@ def test_a_first_run_installs_and_later_ones_send_only_what_changed(board, out, 
 
 
 @needs_sshd
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_a_cut_link_leaves_no_process_and_loses_no_finished_work(board, out):
     def finished():
         return set(board.own.glob(f"jobs/*/out/{out.name}/cells/*.json")) - earlier
@@ -128,7 +128,7 @@ def test_a_cut_link_leaves_no_process_and_loses_no_finished_work(board, out):
 
 
 @needs_sshd
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_an_unknown_host_key_is_refused_and_the_other_host_is_measured(board, out):
     done = cli("bench", out, "--host", "stranger", *board.arguments(out)[2:], env=board.env, expect=1)
     assert "stranger: Host key verification failed" in done.stderr
@@ -136,7 +136,7 @@ def test_an_unknown_host_key_is_refused_and_the_other_host_is_measured(board, ou
 
 
 @needs_sshd
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_two_artifacts_are_compared_on_the_board(board, out, tmp_path):
     data = write_sky(tmp_path / "sky")
     slow = write_spot_artifact(tmp_path / "other" / "onnx-fp32", ballast=400)

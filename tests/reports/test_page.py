@@ -55,7 +55,7 @@ def test_names_stay_text_and_what_went_wrong_is_in_plain_sight(spot_results, tmp
         assert page.locator("pre").inner_text() == results.commands[0]
 
 
-@pytest.mark.pipeline
+@pytest.mark.long
 def test_ten_devices_of_twelve_artifacts_stay_small_and_fit_on_paper(spot_results, tmp_path):
     write_report(many_devices(spot_results), tmp_path, {"p99_ms": 15})
     assert (tmp_path / "report.html").stat().st_size < 10e6

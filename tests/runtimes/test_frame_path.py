@@ -6,6 +6,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from torchvision.ops import batched_nms
 from ultralytics.data.augment import LetterBox
 from ultralytics.nn.modules import Detect
 from ultralytics.utils.nms import non_max_suppression
@@ -13,7 +14,7 @@ from ultralytics.utils.ops import scale_boxes
 
 from pconv_edge.artifacts.head import Head, Level
 from pconv_edge.artifacts.manifest import InputSpec
-from pconv_edge.runtimes.postprocess import decode
+from pconv_edge.runtimes.postprocess import decode, suppress
 from pconv_edge.runtimes.preprocess import Letterbox
 from tests.support import assert_same_detections, detections
 
@@ -63,3 +64,12 @@ def test_raw_head_decodes_as_in_ultralytics(bins, classes, nms_free, conf):
     assert (len(found) == 0) == (conf > 0.9)
     assert (np.diff(found.scores) <= 0).all()
     assert_same_detections(found, expected, conf, pixels=1e-3, score=1e-6)
+
+
+@given(st.integers(0, 900), st.integers(0, 10**6))
+def test_nms_is_torchvisions_for_few_boxes_and_for_many(count, seed):
+    random = torch.Generator().manual_seed(seed)
+    corners, classes = torch.rand(count, 2, generator=random) * 40, torch.randint(2, (count,), generator=random)
+    boxes = torch.cat([corners, corners + 4 + torch.rand(count, 2, generator=random) * 8], dim=1)
+    expected = batched_nms(boxes.double(), -torch.arange(count).double(), classes, 0.5)[:300]
+    assert suppress(boxes.double().numpy(), classes.numpy(), 0.5) == expected.tolist()
