@@ -85,7 +85,7 @@ def test_a_damaged_layer_is_named_and_keeping_it_in_float_repairs_the_model(cali
     assert sound.share < 0.2 < 0.6 < worst.share
     assert worst.at_targets > 3 * sound.at_targets
 
-    in_float = next(layers for layers in fallback_order(broken.annotation, after) if layer in layers)
+    in_float = next(layers for layers in fallback_order(broken.annotation, after, 0.81) if layer in layers)
     assert len(in_float) <= 3
     assert error_at_targets(broken, in_float) < 1.3 * error_at_targets(calibration) < error_at_targets(broken)
 
@@ -99,7 +99,7 @@ def test_clipping_shows_at_targets_more_than_on_background(calibration):
 @pytest.mark.long
 def test_float_fallback_lowers_the_real_error_and_keeps_most_arithmetic_integer(calibration):
     roundings = measure_roundings(calibration, EXAMPLES, [])
-    order = list(fallback_order(calibration.annotation, roundings))
+    order = list(fallback_order(calibration.annotation, roundings, 0.81))
     assert all(remaining_harm(roundings, more) < remaining_harm(roundings, fewer) for fewer, more in pairwise(order))
     assert 0.8 < calibration.annotation.integer_share(order[-1]) < 0.85
     assert error_at_targets(calibration, order[-1]) < 0.8 * error_at_targets(calibration)

@@ -167,7 +167,7 @@ def test_the_search_closes_in_on_the_smallest_model_that_holds(student_of, tmp_p
     """A model here is only its time, as a share of the whole one's."""
     times = {0: 1.0}
 
-    def cut(self, teacher, origin, number, saving, task):
+    def cut(self, teacher, origin, number, saving, missed_time, task):
         assert times[origin] >= least
         times[number] = times[origin] - saving
         return teacher

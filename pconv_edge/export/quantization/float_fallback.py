@@ -18,18 +18,21 @@ def search_steps(annotation: Annotation, roundings: list[Rounding]) -> list[froz
     The first is the smallest and the last the largest. The middle one leaves the error that is nearest to the
     geometric mean of their errors.
     """
-    order = list(fallback_order(annotation, roundings))
+    order = list(fallback_order(annotation, roundings, annotation.scheme.least_integer_share))
     harms = [remaining_harm(roundings, in_float) for in_float in order]
     halfway = min(range(len(order)), key=lambda index: abs(harms[index] - (harms[0] * harms[-1]) ** 0.5))
     return list(dict.fromkeys([order[0], order[halfway], order[-1]]))
 
 
-def fallback_order(annotation: Annotation, roundings: list[Rounding]) -> Iterator[frozenset[str]]:
-    """Ever larger sets of layers, starting with those that the scheme cannot quantize."""
+def fallback_order(annotation: Annotation, roundings: list[Rounding], least: float) -> Iterator[frozenset[str]]:
+    """Ever larger sets of layers, starting with those that the scheme cannot quantize.
+
+    The last still leaves the share `least` of the multiply-adds in INT8.
+    """
     work: dict[str, float] = defaultdict(float)
     for conv in annotation.convs:
         work[annotation.layer_of[conv]] += sum(time_of(conv)._replace(operators=0))  # it starts in either precision
-    in_float, least = annotation.always_float, annotation.scheme.least_integer_share
+    in_float = annotation.always_float
     yield in_float
     while not annotation.scheme.complete:
         # A rounding is spared only if the layers on both sides of it are in float, so they are tried together.

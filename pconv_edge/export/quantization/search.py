@@ -15,7 +15,7 @@ from pconv_edge.export.graph.nodes import source_of
 from pconv_edge.export.quantization.annotation import Annotation
 from pconv_edge.export.quantization.calibration import Calibration, calibrate
 from pconv_edge.export.quantization.calibration_set import CalibrationSet, Verdict
-from pconv_edge.export.quantization.float_fallback import remaining_harm, search_steps
+from pconv_edge.export.quantization.float_fallback import fallback_order, remaining_harm, search_steps
 from pconv_edge.export.quantization.params import LOGIT_RANGE
 from pconv_edge.export.quantization.qdq import with_integers
 from pconv_edge.export.quantization.sensitivity import drift_by_layer, measure_roundings
@@ -26,6 +26,8 @@ RATED_FRAMES = 48
 # The error in the targets' logits, for each share of mAP50 that may be lost, above which a version seldom holds surely.
 # It only decides which version is converted first.
 ERROR_PER_DROP = 20
+# Of the multiply-adds in INT8. Slimming has spent part of the budget, and made the sensitive first layers a larger share.
+LAST_RESORT_SHARE = 0.6
 
 
 def reduce_to_integers(
@@ -63,6 +65,9 @@ def reduce_to_integers(
     steps = search_steps(annotation, roundings)
     error = remaining_harm(roundings, steps[0]) ** 0.5
     in_float, budgets = settle(steps, judge, start=int(len(steps) > 1 and error > ERROR_PER_DROP * frames.max_drop))
+    if manifest.slim and not budgets[in_float].held:
+        *_, in_float = fallback_order(annotation, roundings, LAST_RESORT_SHARE)
+        budgets[in_float] = judge(in_float).budget
     detector = build(in_float)
     manifest.budget = budgets[in_float]
     manifest.quantization = Quantization(

@@ -74,7 +74,7 @@ class Search:
             if not record.is_file():
                 start, task = time.monotonic(), _task(number, took_s)
                 goal = (best_time * missed_time) ** 0.5 or STEP * best_time
-                if not (student := self._cut(teacher, best, number, best_time - goal, task)):
+                if not (student := self._cut(teacher, best, number, best_time - goal, missed_time, task)):
                     break
                 self._judge(student, number, task).write(record)
                 took_s = time.monotonic() - start
@@ -102,15 +102,17 @@ class Search:
                 firing |= {stride for stride, level in levels if level.scores.max() > FIRING_LOGIT}
         return [stride for stride in head.strides if stride in firing] or head.strides
 
-    def _cut(self, teacher: Student, origin: int, number: int, saving: float, task: str) -> Student | None:
-        """Make and save a round's model from an earlier round's. None if nothing more can be cut."""
+    def _cut(
+        self, teacher: Student, origin: int, number: int, saving: float, missed_time: float, task: str
+    ) -> Student | None:
+        """Make and save a round's model from an earlier round's. None if no cut gives a size that is still untried."""
         self.progress.update(f"{task}: choosing what to remove")
         student = Student.load(self.folder / model_file_of(origin), teacher.head)
         channels = Channels.of(student.network)
         rated = chain.from_iterable(self.batches.steps(RATING_STEPS, seed=2 * number))
         importance = measure_importance(student, rated, seed=number)
         cuts = choose_cuts(student, channels, importance, saving)
-        if cuts == Cuts():
+        if cuts == Cuts() or TimeModel(student, channels).time(cuts) <= 1.01 * missed_time:
             return None
         student = apply_cuts(student, channels, cuts, importance.moments)
         steps = zip(
