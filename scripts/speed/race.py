@@ -72,7 +72,10 @@ def against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
 
 
 def lossy_against_peer(cases: list[Case], slim: bool, options: argparse.Namespace) -> None:
-    """All of a model's artifacts and all of the peer's take turns in one race, so that any two can be compared."""
+    """All of a model's artifacts and all of the peer's take turns in one race, so that any two can be compared.
+
+    They do not all fit in memory, so most are compared through an anchor. The fastest of each side then meet directly.
+    """
     precisions = (Precision.fp32, Precision.bf16, Precision.int8) if slim else (Precision.int8,)
     outs = [case.export("lossy", PassOptions(), precisions, slim) for case in cases]
     kept = [f"{METRIC_TITLES[metric]}, peer / ours" for metric in allowed_drops(0)]
@@ -81,6 +84,7 @@ def lossy_against_peer(cases: list[Case], slim: bool, options: argparse.Namespac
     for case, out in zip(cases, outs, strict=True):
         made = (read_manifest(out.artifact(one.artifact)) for one in out.read_record().outcomes if one.status == "ok")
         manifests = {one.name: one for one in made if not one.spec.is_exact}
+        held = {name for name, one in manifests.items() if one.budget and one.budget.held}
         rival = {name: f"the peer's {one.format}-{one.precision}" for name, one in manifests.items()}
         runners = {name: case.ours(out.artifact(name)) for name in manifests}
         for name, one in manifests.items():
@@ -101,13 +105,14 @@ def lossy_against_peer(cases: list[Case], slim: bool, options: argparse.Namespac
                 *timing_columns(ours, peer),
                 *(f"{shares[rival[name]][metric]:.1%} / {shares[name][metric]:.1%}" for metric in allowed_drops(0)),
                 f"{one.quantization.integer_share if one.quantization else 0:.0%}",
-                "held" if one.budget and one.budget.held else "OVER",
+                "held" if name in held else "OVER",
             )
         accurate = [name for name in records if shares[name]["map50"] >= LEAST_KEPT]
-        accurate.sort(key=lambda name: records[name].median_ms)
-        our_best = next((name for name in accurate if name in manifests and manifests[name].budget.held), None)
+        accurate.sort(key=lambda name: next(iter(records.values())).speed_up_over(records[name]))
+        our_best = next((name for name in accurate if name in held), None)
         if our_best and (their_best := next((name for name in accurate if name not in manifests), None)):
-            speed_up = records[our_best].speed_up_over(records[their_best])
+            final = race({name: runners[name] for name in (our_best, their_best)}, options.processes, options.rounds)
+            speed_up = final[our_best].speed_up_over(final[their_best])
             remarks.append(f"{case.folder.name}, fastest of each side: {our_best} is {speed_up:.2f}× {their_best}.")
     means = (f"Geometric mean of {kind}: {geometric_mean(own):.2f}×" for kind, own in speed_ups.items())
     print("", *means, *remarks, sep="\n")

@@ -26,7 +26,7 @@ RATED_FRAMES = 48
 # The error in the targets' logits, for each share of mAP50 that may be lost, above which a version seldom holds surely.
 # It only decides which version is converted first.
 ERROR_PER_DROP = 20
-# Of the multiply-adds in INT8. Slimming has spent part of the budget, and made the sensitive first layers a larger share.
+# Of a slim model's multiply-adds in INT8. Slimming has spent part of the budget, and spared the sensitive first layers.
 LAST_RESORT_SHARE = 0.6
 
 
