@@ -8,6 +8,7 @@ from pconv_edge import PconvEdgeError, api
 from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.benchmarks.machine import describe_machine
 from pconv_edge.benchmarks.results import Results
+from pconv_edge.data.scenes import write_scenes
 from pconv_edge.reports.content.ablation import ablation
 from tests.cli.output import shows_table
 from tests.support import BRIEF, RELEASED, cli
@@ -52,7 +53,8 @@ def test_export_bench_and_report_take_the_sizes_one_after_the_other(done, tmp_pa
 @pytest.mark.skipif("avx512_bf16" not in describe_machine().cpu_features, reason="this CPU has no bf16")
 def test_bf16_really_runs_is_held_to_the_budget_and_is_skipped_on_a_cpu_without_it(tmp_path):
     options = "--data", DATA, "--out", tmp_path, "--formats", "openvino", "--precisions", "bf16", "--max-drop", "0.1"
-    cli("run", CHECKPOINT, *options, "--calib", RELEASED / "out" / "reference", *BRIEF)
+    write_scenes(tmp_path / "frames", "train", 24, *TRAINED_AT)
+    cli("run", CHECKPOINT, *options, "--calib", tmp_path / "frames" / "images", *BRIEF)
     bf16, _ = Results.read(tmp_path / "results.json").measurements
     assert (bf16.name, bf16.engine.precision, bf16.manifest.budget.held) == ("openvino-bf16", "bf16", True)
     assert 1e-3 < bf16.manifest.drift_sources.precision < 0.2
