@@ -76,7 +76,9 @@ def _joined(folder: OutputFolder, sizes: list[Export]) -> Export:
         artifacts={f"{one.folder.name}/{name}": path for one in sizes for name, path in one.artifacts.items()},
         skipped={f"{one.folder.name}/{name}": reason for one in sizes for name, reason in one.skipped.items()},
         failed={f"{one.folder.name}/{name}": reason for one in sizes for name, reason in one.failed.items()},
-        rebuild=min((one.rebuild for one in sizes), key=lambda rebuild: rebuild.falls_short),
+        rebuild=min(
+            (one.rebuild for one in sizes), key=lambda rebuild: (not rebuild.is_confirmed, rebuild.falls_short)
+        ),
     )
 
 

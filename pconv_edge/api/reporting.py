@@ -67,9 +67,8 @@ def _results_in(path: Path) -> list[Path]:
     """Those of every host, and those in the folders of several checkpoints and input sizes."""
     if not path.is_dir():
         return [path]
-    found = sorted(
-        [*path.glob("results*.json"), *path.glob("*/results*.json"), *path.glob("*/[0-9]*x*[0-9]/results*.json")]
-    )
+    folders = "", "*/", "*/[0-9]*x*[0-9]/"
+    found = sorted(file for folder in folders for file in path.glob(f"{folder}results*.json"))
     if not found:
         raise InputError(f"There is no results.json in {path}. Run `pconv-edge bench` on it first.")
     return found

@@ -90,9 +90,12 @@ class OutputFolder:
 
     def with_sizes(self) -> list["OutputFolder"]:
         """This folder and those of its input sizes, as far as they have artifacts. At least one must."""
-        sizes = sorted(path for path in self.root.glob("*x*") if re.fullmatch(r"\d+x\d+", path.name))
-        found = [folder for folder in map(OutputFolder, sizes) if folder.artifacts(may_be_none=True)]
+        found = self._sizes()
         return [self, *found] if self.artifacts(may_be_none=bool(found)) else found
+
+    def _sizes(self) -> list["OutputFolder"]:
+        named = sorted(path for path in self.root.glob("*x*") if re.fullmatch(r"\d+x\d+", path.name))
+        return [folder for folder in map(OutputFolder, named) if folder.artifacts(may_be_none=True)]
 
     @property
     def whole(self) -> "OutputFolder":
@@ -116,6 +119,10 @@ class OutputFolder:
             return [self.root]
         found = sorted(path.parent for path in self.root.glob(f"artifacts/[!.]*/{MANIFEST}"))
         if not (found or may_be_none):
+            if sizes := self._sizes():
+                raise InputError(
+                    f"{self.root} has several input sizes. Give the folder of one, such as {sizes[0].root}."
+                )
             raise InputError(f"There are no artifacts in {self.root}. Give the folder that `pconv-edge export` wrote.")
         return found
 

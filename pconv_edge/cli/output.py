@@ -46,7 +46,7 @@ class _TerminalProgress(Progress):
         side_console.print(plain(text), soft_wrap=True)
 
 
-def call_and_show(call: Callable[[Progress], T], show: Callable[[T], None]) -> None:
+def call_and_show(call: Callable[[Progress], T], show: Callable[[T], None]) -> T:
     """If a part of the work fails, the rest is shown before the error."""
     try:
         with show_progress() as progress:
@@ -55,6 +55,7 @@ def call_and_show(call: Callable[[Progress], T], show: Callable[[T], None]) -> N
         show(error.result)
         raise
     show(result)
+    return result
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import typer
 from pconv_edge import api
 from pconv_edge.api.keywords import resolve
 from pconv_edge.api.options import RunOptions
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.cli import options
 from pconv_edge.cli.bench import show_results
 from pconv_edge.cli.output import call_and_show, say
@@ -55,9 +56,19 @@ def run(
 
     With several checkpoints or input sizes, each gets a folder in DIR, and DIR/report.html covers them all.
     """
-    call_and_show(lambda progress: api.run(checkpoints, progress=progress, **options.given(context)), show_run)
-    if not resolve(RunOptions, options.given(context)).get("slim"):
+    given = options.given(context)
+    done = call_and_show(lambda progress: api.run(checkpoints, progress=progress, **given), show_run)
+    if not resolve(RunOptions, given).get("slim"):
         say("For more speed, add --slim: it removes what the model does not need on your frames.")
+    if any(map(_could_use_bf16, done.results)):
+        say("The CPU has bf16, in which OpenVINO is faster than in FP32. To measure it, add bf16 to --precisions.")
+
+
+def _could_use_bf16(results: api.Results) -> bool:
+    made = {
+        one.manifest.precision for one in results.measurements if one.manifest and one.manifest.format == "openvino"
+    }
+    return "avx512_bf16" in results.machine.cpu_features and bool(made) and Precision.bf16 not in made
 
 
 def show_run(done: api.Run) -> None:

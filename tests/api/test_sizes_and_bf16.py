@@ -6,10 +6,13 @@ import pytest
 
 from pconv_edge import PconvEdgeError, api
 from pconv_edge.artifacts.manifest import read_manifest
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.benchmarks.machine import describe_machine
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.scenes import write_scenes
+from pconv_edge.errors import DeviceAbsentError
 from pconv_edge.reports.content.ablation import ablation
+from pconv_edge.runtimes.engines import ENGINES, Setup
 from tests.cli.output import shows_table
 from tests.support import BRIEF, RELEASED, cli
 
@@ -19,7 +22,6 @@ CHECKPOINT, DATA = RELEASED / "tiny.pt", RELEASED / "data" / "scenes.yaml"
 TRAINED_AT = read_manifest(RELEASED / "out" / "reference").spec.input_size
 SIZES = "32x32", "{}x{}".format(*TRAINED_AT)
 OPTIONS = {"data": DATA, "formats": "onnx", "precisions": "fp32"}
-WITHOUT_BF16 = {"ONEDNN_MAX_CPU_ISA": "AVX2"}
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +50,12 @@ def test_export_bench_and_report_take_the_sizes_one_after_the_other(done, tmp_pa
     assert api.report(out, out=out).recommended == done.report.recommended
     with pytest.raises(PconvEdgeError, match="--out"):
         api.bench(out, out=tmp_path / "results.json")
+    with pytest.raises(PconvEdgeError, match=SIZES[0]):
+        api.compare(out, out)
 
 
 @pytest.mark.skipif("avx512_bf16" not in describe_machine().cpu_features, reason="this CPU has no bf16")
-def test_bf16_really_runs_is_held_to_the_budget_and_is_skipped_on_a_cpu_without_it(tmp_path):
+def test_bf16_really_runs_and_is_held_to_the_budget(tmp_path):
     options = "--data", DATA, "--out", tmp_path, "--formats", "openvino", "--precisions", "bf16", "--max-drop", "0.1"
     write_scenes(tmp_path / "frames", "train", 24, *TRAINED_AT)
     cli("run", CHECKPOINT, *options, "--calib", tmp_path / "frames" / "images", *BRIEF)
@@ -59,6 +63,8 @@ def test_bf16_really_runs_is_held_to_the_budget_and_is_skipped_on_a_cpu_without_
     assert (bf16.name, bf16.engine.precision, bf16.manifest.budget.held) == ("openvino-bf16", "bf16", True)
     assert 1e-3 < bf16.manifest.drift_sources.precision < 0.2
 
-    cli("bench", tmp_path, "--data", DATA, "--fresh", *BRIEF, env=WITHOUT_BF16)
-    bf16, _ = Results.read(tmp_path / "results.json").measurements
-    assert (bf16.status, "bf16" in bf16.reason) == ("skipped", True)
+
+def test_bf16_is_never_silently_computed_in_fp32(monkeypatch):
+    monkeypatch.setattr("openvino.Core.get_property", lambda *given: ["FP32", "INT8"])  # as a CPU without bf16 answers
+    with pytest.raises(DeviceAbsentError, match="bf16"):
+        ENGINES["openvino"].load()(RELEASED / "out/artifacts/openvino-fp32/model.xml", {}, [], Setup(1, Precision.bf16))

@@ -126,6 +126,19 @@ def test_a_slim_model_slimmed_again_on_a_tight_budget_stops_early_and_holds_it(d
     assert "--max-drop" in made if isinstance(made, str) else made.budget.held
 
 
+def test_slim_serves_fp16_the_accelerators_and_the_gate(done, data, tmp_path):
+    out = shutil.copytree(done.exports[0].folder, tmp_path / "out")
+    options = OPTIONS | {"formats": "tensorrt,ethos-u", "precisions": "fp16,int8"}
+    made = api.export(DEMO_CHECKPOINT, out=out, data=data, **options).artifacts
+    for name in "tensorrt-fp16", "tensorrt-int8", "ethos-u-int8":
+        exact, slim = (read_manifest(made[one]) for one in (name, f"{name}-slim"))
+        assert slim.budget.held
+        assert (made[slim.name] / slim.model_file).stat().st_size < (made[name] / exact.model_file).stat().st_size
+    sides = (out / "artifacts" / name for name in ("onnx-fp32", "onnx-fp32-slim"))
+    comparison = api.compare(*sides, data=data, only="accuracy,size", tolerance={"map50": 0.5})
+    assert {check.verdict for check in comparison.checks if check.criterion in ("map50", "size_mb")} == {"pass"}
+
+
 def test_too_few_frames_make_none(data, out):
     made = api.export(DEMO_CHECKPOINT, out=out, calib=data.parent / "images" / "test", **OPTIONS)
     assert list(made.artifacts) == ["onnx-fp32"]

@@ -1,11 +1,7 @@
-"""Hold a slim model to the accuracy budget, on frames that it was not trained on.
-
-Each frame is seen in several views, which evens out the luck of where a small target falls on the grid. Further views
-are zoomed, dimmed and noisier, so that the model does not go blind when a target comes closer or the camera gets worse.
-"""
+"""Hold a slim model to the accuracy budget, on frames that it was not trained on."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +13,7 @@ from pconv_edge.data.detections import Detections, Targets
 from pconv_edge.data.frames import Frame, read_frame, read_header
 from pconv_edge.data.labels.rows import targets_in_pixels
 from pconv_edge.export.quantization.calibration_set import CONFIDENCE, CalibrationSet, Verdict
-from pconv_edge.export.slimming.views import LARGEST_ZOOM, LOWEST_CONTRAST, MOST_NOISE, Boxes, View
+from pconv_edge.export.slimming.cases import CONDITIONS, PLAIN, Case, cases_of, count_plain_views
 from pconv_edge.metrics.accuracy import AccuracyMeter
 from pconv_edge.metrics.budget import allowed_drops
 from pconv_edge.metrics.changes import Bootstrap, Change
@@ -26,23 +22,8 @@ from pconv_edge.runtimes.detector import DEFAULT_CONF, Detector
 from pconv_edge.runtimes.preprocess import Letterbox, Placement
 from pconv_edge.runtimes.reference import LOWEST_CONF
 
-PLAIN = "plain"
-CONDITIONS = PLAIN, "zoomed", "dimmed", "noisier"
 Changes = dict[str, dict[str, Change]]  # by condition, then by metric
 LEAST_MAP50 = 0.2  # of the reference; below it, the labels are not used
-# Of the plain views, in pixels. Frames with few targets get more of them, up to about ENOUGH_TARGETS in all.
-SHIFTS = (0, 0), (5, 3), (-2, -6), (3, -1), (-4, 4), (1, 6), (6, -3), (-1, 1), (-5, -4), (2, 2)
-ENOUGH_TARGETS, FEWEST_VIEWS = 1000, 2
-MOST_PIXELS = 130e6  # of all plain views, which bounds the time of a check
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    """One view of one frame."""
-
-    key: str
-    condition: str
-    view: View
 
 
 class SlimCheck(CalibrationSet):
@@ -58,7 +39,8 @@ class SlimCheck(CalibrationSet):
         super().__init__(frames, reference, max_drop, progress)
         manifest = read_manifest(reference)
         self._spec = manifest.input
-        self._shifts = SHIFTS[: self._count_plain_views()]
+        targets = sum(len(found.above(DEFAULT_CONF)) for found in self._expected.values())
+        self._plain_views = count_plain_views(targets, len(self.samples) * self._spec.height * self._spec.width)
         self._labelled = self._labelled and self._labels_fit()
         self._labels: list[Targets | None] = []
         self._cases: list[list[Case]] = []
@@ -68,7 +50,7 @@ class SlimCheck(CalibrationSet):
             labels = _labels_of(sample) if self._labelled else None
             self._labels.append(None if labels is None else replace(labels, boxes=placement.to_input(labels.boxes)))
             best = placement.to_input(self._expected[sample.sha256].boxes[:1])
-            self._cases.append(list(self._cases_of(sample.sha256, best)))
+            self._cases.append(cases_of(sample.sha256, manifest.spec.input_size, self._plain_views, best))
         self.expected_in_views = expected_in_views or self.detect_all(
             "Slimming: running the trained model on the held-out frames",
             Detector(reference, manifest, conf=LOWEST_CONF),
@@ -76,11 +58,6 @@ class SlimCheck(CalibrationSet):
         self._expected_scores = {
             condition: self._bootstrap(self.expected_in_views, condition) for condition in CONDITIONS
         }
-
-    def _count_plain_views(self) -> int:
-        targets = sum(len(found.above(DEFAULT_CONF)) for found in self._expected.values())
-        affordable = MOST_PIXELS / (len(self.samples) * self._spec.height * self._spec.width)
-        return max(round(min(ENOUGH_TARGETS / max(targets, 1), affordable)), FEWEST_VIEWS)
 
     def _labels_fit(self) -> bool:
         """Against labels on which the reference scores nothing, no model could lose anything."""
@@ -106,9 +83,7 @@ class SlimCheck(CalibrationSet):
     def verdict(self, changes: Changes) -> Verdict:
         """The other conditions have one view of each frame, so they count against it only with a clear loss."""
         drops = allowed_drops(self.max_drop)
-        if (
-            not self._labelled
-        ):  # the reference's detections hide half of the loss that labels show; see docs/slimming.md
+        if not self._labelled:  # the reference's detections show only half of the loss that labels do
             drops["map50_95"] /= 2
         plain = self._verdict(changes[PLAIN], drops)
         is_blinded = any(
@@ -143,23 +118,6 @@ class SlimCheck(CalibrationSet):
                 meter.add(found[case.key], targets)
         return meter
 
-    def _cases_of(self, frame: str, best: Boxes) -> Iterator[Case]:
-        size = self._spec.height, self._spec.width
-        middle = np.array(size[::-1]) / 2
-        whole = View(size, tuple(middle))
-        views = [
-            (PLAIN, View(size, tuple(middle + shift), is_flipped=index % 2 == 1))
-            for index, shift in enumerate(self._shifts)
-        ]
-        slack = middle * (1 - 1 / LARGEST_ZOOM)
-        on_target = (best.reshape(2, 2).mean(axis=0) if len(best) else middle).clip(middle - slack, middle + slack)
-        views += [
-            ("zoomed", View(size, tuple(on_target), LARGEST_ZOOM)),
-            ("dimmed", replace(whole, contrast=LOWEST_CONTRAST)),
-            ("noisier", replace(whole, noise=MOST_NOISE)),
-        ]
-        return (Case(f"{frame}-{index}", *view) for index, view in enumerate(views))
-
     def _views(self, task: str) -> Iterator[tuple[Case, Frame]]:
         letterbox, random = Letterbox(self._spec), np.random.default_rng(0)
         for sample, cases in zip(self._progress.track(task, self.samples), self._cases, strict=True):
@@ -176,7 +134,7 @@ class SlimCheck(CalibrationSet):
             for index, case in enumerate(cases):
                 targets = labels
                 if targets is None:
-                    other = cases[(index + 1) % len(self._shifts) if case.condition == PLAIN else 1]
+                    other = cases[(index + 1) % self._plain_views if case.condition == PLAIN else 1]
                     found = self.expected_in_views[other.key].above(DEFAULT_CONF)
                     targets = Targets(other.view.to_frame(found.boxes), found.classes)
                 seen = Targets(case.view.of_boxes(targets.boxes), targets.classes)
