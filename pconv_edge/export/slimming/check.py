@@ -80,17 +80,20 @@ class SlimCheck(CalibrationSet):
             for condition, expected in self._expected_scores.items()
         }
 
-    def verdict(self, changes: Changes) -> Verdict:
-        """The other conditions have one view of each frame, so they count against it only with a clear loss."""
+    def verdict(self, changes: Changes, ignoring: str | None = None) -> Verdict:
+        """The other conditions have one view of each frame, so they count against it only with a clear loss.
+
+        So does the metric that `ignoring` names, in the plain views too.
+        """
         drops = allowed_drops(self.max_drop)
         if not self._labelled:  # the reference's detections show only half of the loss that labels do
             drops["map50_95"] /= 2
-        plain = self._verdict(changes[PLAIN], drops)
+        plain = self._verdict(changes[PLAIN], {metric: drop for metric, drop in drops.items() if metric != ignoring})
         is_blinded = any(
-            -change.high > line.allowed_loss * change.reference
+            -change.high > drop * change.reference
             for of_condition in changes.values()
-            for line in plain.budget.lines
-            if (change := of_condition.get(line.metric))
+            for metric, drop in drops.items()
+            if (change := of_condition.get(metric))
         )
         return replace(plain, is_sure=plain.is_sure and not is_blinded)
 

@@ -27,7 +27,7 @@ from pconv_edge.storage import Document
 
 MOST_ROUNDS = 6
 STEP = 0.75  # the share of the estimated time that a round keeps, until one misses the budget
-CLOSE_ENOUGH = 0.93  # the search ends once the largest model that missed has this share of the time of the best
+CLOSE_ENOUGH = 0.93  # the search ends once a model that missed has this share of the time of one that did not
 STEPS = 500  # of distillation, in each round
 RATING_STEPS = 24
 LEVEL_STEPS = 100  # in which a head level must never fire, to be dropped
@@ -44,6 +44,8 @@ class Round(Document):
     strides: list[int]
     budget: Budget
     holds: bool  # with a margin, and in every condition
+    # It holds, or misses only the recall of small targets and perhaps by chance: where those are few, one decides.
+    may_shrink: bool
     condition_losses: dict[str, float]
 
     @property
@@ -65,27 +67,28 @@ class Search:
     progress: Progress
 
     def rounds(self) -> Iterator[Round]:
-        """Each round cuts the smallest model that held: by a fixed step at first, and after a miss halfway to it."""
+        """Each round cuts the smallest model that may shrink: by a fixed step, and after a miss halfway to that."""
         teacher = self.whole.with_levels(self._firing_strides())
         teacher.save(self.folder / model_file_of(0), self.reference.input)
-        best, best_time, missed_time, took_s = 0, _time_of(teacher), 0.0, None
+        origin, origin_time, missed_time, took_s, any_holds = 0, _time_of(teacher), 0.0, None, False
         for number in range(1, MOST_ROUNDS + 1):
             record = self.folder / f"round-{number}.json"
             if not record.is_file():
                 start, task = time.monotonic(), _task(number, took_s)
-                goal = (best_time * missed_time) ** 0.5 or STEP * best_time
-                if not (student := self._cut(teacher, best, number, best_time - goal, missed_time, task)):
+                goal = (origin_time * missed_time) ** 0.5 or STEP * origin_time
+                if not (student := self._cut(teacher, origin, number, origin_time - goal, missed_time, task)):
                     break
                 self._judge(student, number, task).write(record)
                 took_s = time.monotonic() - start
             yield (done := Round.read(record))
-            if done.holds:
-                best, best_time = number, done.time
+            any_holds |= done.holds
+            if done.may_shrink:
+                origin, origin_time = number, done.time
             else:
                 missed_time = max(missed_time, done.time)
-            if missed_time > CLOSE_ENOUGH * best_time:
+            if missed_time > CLOSE_ENOUGH * origin_time:
                 break
-        if not best and teacher.head.strides != self.whole.head.strides:
+        if not any_holds and teacher.head.strides != self.whole.head.strides:
             yield self._judge(teacher, 0, "Slimming, with only head levels removed")
 
     def detector(self, student: Student, number: int) -> Detector:
@@ -135,6 +138,7 @@ class Search:
             strides=student.head.strides,
             budget=verdict.budget,
             holds=verdict.is_sure,
+            may_shrink=self.check.verdict(changes, ignoring="small_target_recall").is_sure,
             condition_losses=losses,
         )
 
