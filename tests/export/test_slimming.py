@@ -173,17 +173,11 @@ def test_the_search_closes_in_on_the_smallest_model_that_holds(student_of, tmp_p
         return teacher
 
     def judge(self, student, number, task):
-        budget = Budget(max_drop=0, origin="", frames=[], labelled=True, lines=[], held=True)
         may_shrink = times[number] >= least
-        holds = may_shrink and number != 1  # a small target was lost by chance
+        held = may_shrink and number != 1  # a small target was lost by chance
+        budget = Budget(max_drop=0, origin="", frames=[], labelled=True, lines=[], held=held)
         return search.Round(
-            number=number,
-            time=times[number],
-            strides=[1],
-            budget=budget,
-            holds=holds,
-            may_shrink=may_shrink,
-            condition_losses={},
+            number=number, time=times[number], strides=[1], budget=budget, may_shrink=may_shrink, condition_losses={}
         )
 
     monkeypatch.setattr(search, "_time_of", lambda student: 1.0)

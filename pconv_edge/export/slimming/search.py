@@ -43,10 +43,14 @@ class Round(Document):
     time: float  # estimated
     strides: list[int]
     budget: Budget
-    holds: bool  # with a margin, and in every condition
-    # It holds, or misses only the recall of small targets and perhaps by chance: where those are few, one decides.
+    # Its mAP holds with a margin, and it has no clear loss in any condition. Small targets are often so few that one
+    # of them is 1 % of their recall, so a miss there may be chance, and a margin could never be shown.
     may_shrink: bool
     condition_losses: dict[str, float]
+
+    @property
+    def holds(self) -> bool:
+        return self.may_shrink and self.budget.held
 
     @property
     def model_file(self) -> str:
@@ -130,14 +134,12 @@ class Search:
     def _judge(self, student: Student, number: int, task: str) -> Round:
         found = self.check.detect_all(f"{task}: checking the budget", self.detector(student, number))
         changes = self.check.changes(found)
-        verdict = self.check.verdict(changes)
         losses = {condition: own["map50"].loss for condition, own in changes.items() if "map50" in own}
         return Round(
             number=number,
             time=_time_of(student),
             strides=student.head.strides,
-            budget=verdict.budget,
-            holds=verdict.is_sure,
+            budget=self.check.verdict(changes).budget,
             may_shrink=self.check.verdict(changes, ignoring="small_target_recall").is_sure,
             condition_losses=losses,
         )
