@@ -57,7 +57,9 @@ def bench(
     if file and file.is_dir():
         raise InputError(f"--out takes a file here, and {file} is a folder. Try {file / 'results.json'}.")
     job = BenchJob.of(options, command_line("bench", [output.root], given))
-    folders = output.with_sizes()  # any other folder is refused before it is touched
+    folders = output.current()
+    for one in folders:
+        one.artifacts()  # any other folder is refused before it is touched
     if file and len(folders) > 1:
         raise InputError(f"{output.root} has several input sizes, each with its own results. Leave out --out.")
     all_results, failures = list[Results](), list[PconvEdgeError]()
@@ -112,6 +114,8 @@ class BenchJob:
             results = pipeline.bench(folder, self.dataset, self.settings, progress, self.fresh)
         else:
             results = bench_on_host(host, folder, self.dataset, self.settings, progress, self.fresh)
+        if folder.is_one_of_several_sizes:  # the folder above it tells checkpoints apart
+            results.name = "/".join(folder.root.resolve().parts[-2:])
         results.commands = list(dict.fromkeys(map(without_paths, [*results.commands, self.command])))
         flag_precisions(results)
         results.save(path)

@@ -66,7 +66,11 @@ def export(checkpoint: FilePath, *, progress: Progress | None = None, **keywords
 
 
 def folders_by_size(folder: OutputFolder, requests: list[ExportRequest]) -> list[tuple[ExportRequest, OutputFolder]]:
-    return [(one, folder.of_size(one.size) if one.size and len(requests) > 1 else folder) for one in requests]
+    """From here on, only these count as the folder's content."""
+    folders = [folder.of_size(one.size) if one.size and len(requests) > 1 else folder for one in requests]
+    if folder.record_sizes(folders):
+        withdraw_report(folder.root)
+    return list(zip(requests, folders, strict=True))
 
 
 def _joined(folder: OutputFolder, sizes: list[Export]) -> Export:

@@ -10,6 +10,7 @@ from pconv_edge.api.config import budgets_from
 from pconv_edge.api.keywords import out_folder, resolve
 from pconv_edge.api.options import FilePath, ReportOptions
 from pconv_edge.api.parsing import as_path, one_or_many
+from pconv_edge.artifacts.output_folder import OutputFolder
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.decisions.freshness import still_current
 from pconv_edge.decisions.recommendation import Decision, decide
@@ -69,6 +70,8 @@ def _results_in(path: Path) -> list[Path]:
         return [path]
     folders = "", "*/", "*/[0-9]*x*[0-9]/"
     found = sorted(file for folder in folders for file in path.glob(f"{folder}results*.json"))
+    if not OutputFolder(path).is_one_of_several_sizes:  # one that is asked for by name always counts
+        found = [file for file in found if not OutputFolder(file.parent).is_left_over]
     if not found:
         raise InputError(f"There is no results.json in {path}. Run `pconv-edge bench` on it first.")
     return found

@@ -17,6 +17,7 @@ from pconv_edge.api.reporting import Report, ReportJob
 from pconv_edge.api.requests import export_requests
 from pconv_edge.artifacts.output_folder import OutputFolder
 from pconv_edge.benchmarks.results import Results
+from pconv_edge.data.calibration import CalibrationFrames
 from pconv_edge.errors import IncompleteError, InputError, PconvEdgeError, explaining_os_errors
 from pconv_edge.export.pipeline import prepare
 from pconv_edge.export.request import ExportRequest
@@ -51,8 +52,7 @@ def run(
 
     done, failures = Run(), list[PconvEdgeError]()
 
-    def export_and_measure(request: ExportRequest, folder: OutputFolder) -> None:
-        frames = prepare(request, bench.dataset)
+    def export_and_measure(request: ExportRequest, frames: CalibrationFrames | None, folder: OutputFolder) -> None:
         for place in out, folder.root:
             check_can_write_report(place)
         with folder.claimed():
@@ -67,9 +67,11 @@ def run(
 
     for checkpoint, folder in zip(paths, map(OutputFolder, folders), strict=True):
         with _noting(failures):
-            for request, own in folders_by_size(folder, export_requests(checkpoint, options, bench.command)):
+            requests = export_requests(checkpoint, options, bench.command)
+            frames = prepare(requests[0], bench.dataset)  # they do not depend on the size
+            for request, own in folders_by_size(folder, requests):
                 with _noting(failures):
-                    export_and_measure(request, own)
+                    export_and_measure(request, frames, own)
     if done.results and done.exports[0].folder != out:
         done.report = reporter.write(done.results, out)
     if len(failures) == 1 and not done.exports:

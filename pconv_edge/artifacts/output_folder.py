@@ -12,11 +12,12 @@ from pydantic import BaseModel
 from pconv_edge.artifacts.manifest import MANIFEST, Manifest, read_manifest
 from pconv_edge.errors import InputError, NewerFormatError
 from pconv_edge.sharing import MayHoldPaths
-from pconv_edge.storage import Document, locked
+from pconv_edge.storage import Document, locked, write_atomically
 
 Status = Literal["ok", "failed", "skipped"]
 MEASUREMENTS, LOGS = "cells", "logs"
 CLAIM = ".pconv-edge-output"
+SIZES, SIZE_NAME = "pconv-edge-sizes.txt", re.compile(r"\d+x\d+")
 
 
 class ExportOutcome(BaseModel):
@@ -88,14 +89,30 @@ class OutputFolder:
         """An export at several input sizes gives each an output folder of its own, inside this one."""
         return OutputFolder(self.root / "{}x{}".format(*size))
 
-    def with_sizes(self) -> list["OutputFolder"]:
-        """This folder and those of its input sizes, as far as they have artifacts. At least one must."""
-        found = self._sizes()
-        return [self, *found] if self.artifacts(may_be_none=bool(found)) else found
+    def record_sizes(self, folders: list["OutputFolder"]) -> bool:
+        """Say which folders the latest export goes to, and whether those are others than before."""
+        before = self.current()
+        if folders != [self] or (self.root / SIZES).exists():
+            self.root.mkdir(parents=True, exist_ok=True)
+            write_atomically(
+                self.root / SIZES, "".join(f"{one.root.name}\n" for one in folders if one != self).encode()
+            )
+        return folders != before
 
-    def _sizes(self) -> list["OutputFolder"]:
-        named = sorted(path for path in self.root.glob("*x*") if re.fullmatch(r"\d+x\d+", path.name))
-        return [folder for folder in map(OutputFolder, named) if folder.artifacts(may_be_none=True)]
+    def current(self) -> list["OutputFolder"]:
+        """The folders of the latest export: those of its input sizes if it had several, or else this one."""
+        names = (self.root / SIZES).read_text().split() if (self.root / SIZES).is_file() else []
+        return [OutputFolder(self.root / name) for name in names if SIZE_NAME.fullmatch(name)] or [self]
+
+    @property
+    def is_one_of_several_sizes(self) -> bool:
+        return bool(SIZE_NAME.fullmatch(self.root.name)) and (self.root.parent / SIZES).is_file()
+
+    @property
+    def is_left_over(self) -> bool:
+        """A later export went to other folders, and may be of another checkpoint."""
+        top = OutputFolder(self.root.parent) if self.is_one_of_several_sizes else self
+        return self not in top.current()
 
     @property
     def whole(self) -> "OutputFolder":
@@ -117,12 +134,10 @@ class OutputFolder:
         """The root may also be a single artifact's folder."""
         if self.is_one_artifact:
             return [self.root]
+        if (sizes := self.current()) != [self] and not may_be_none:
+            raise InputError(f"{self.root} has several input sizes. Give the folder of one, such as {sizes[0].root}.")
         found = sorted(path.parent for path in self.root.glob(f"artifacts/[!.]*/{MANIFEST}"))
         if not (found or may_be_none):
-            if sizes := self._sizes():
-                raise InputError(
-                    f"{self.root} has several input sizes. Give the folder of one, such as {sizes[0].root}."
-                )
             raise InputError(f"There are no artifacts in {self.root}. Give the folder that `pconv-edge export` wrote.")
         return found
 

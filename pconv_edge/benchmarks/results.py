@@ -114,7 +114,7 @@ class Measurement(Stored):
             setattr(self, name, value)
 
     def note_failure(self, error: PconvEdgeError) -> None:
-        may_be_absent = isinstance(error, DeviceAbsentError) and not self.device
+        may_be_absent = isinstance(error, DeviceAbsentError) and self.device in (None, "cpu")  # as its bf16 may be
         self.status, self.reason = "skipped" if may_be_absent else "failed", str(error)
 
     @contextmanager

@@ -68,7 +68,8 @@ def _could_use_bf16(results: api.Results) -> bool:
     made = {
         one.manifest.precision for one in results.measurements if one.manifest and one.manifest.format == "openvino"
     }
-    return "avx512_bf16" in results.machine.cpu_features and bool(made) and Precision.bf16 not in made
+    has_it = "avx512_bf16" in results.machine.cpu_features and not results.over_ssh  # export needs it too
+    return has_it and bool(made) and Precision.bf16 not in made
 
 
 def show_run(done: api.Run) -> None:

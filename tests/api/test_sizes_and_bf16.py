@@ -32,17 +32,18 @@ def done(tmp_path_factory):
 
 def test_one_report_ranks_every_size_and_passes_over_one_that_loses_targets(done):
     [decision], text = done.report.decisions, done.report.markdown.read_text()
-    assert {one.name for one in decision.options if one.is_ranked} == {f"{size} / onnx-fp32" for size in SIZES}
-    assert decision.chosen.name == f"{SIZES[1]} / onnx-fp32"
+    names = [f"{done.report.html.parent.name}/{size}" for size in SIZES]
+    assert {one.name for one in decision.options if one.is_ranked} == {f"{name} / onnx-fp32" for name in names}
+    assert decision.chosen.name == f"{names[1]} / onnx-fp32"
     by_target_size = ablation(done.results, [decision])[-1]
-    assert [row[0] for row in by_target_size.rows] == list(SIZES)
+    assert [row[0] for row in by_target_size.rows] == names
     assert by_target_size.rows[0][1:] != by_target_size.rows[1][1:]
     assert shows_table(text, by_target_size)
     assert "every artifact is wrong" not in text.partition("\n## ")[0]  # it falls short only at the small size
 
 
 def test_export_bench_and_report_take_the_sizes_one_after_the_other(done, tmp_path):
-    out = shutil.copytree(done.report.html.parent, tmp_path / "out")
+    out = shutil.copytree(done.report.html.parent, tmp_path / done.report.html.parent.name)
     made = api.export(CHECKPOINT, out=out, imgsz=list(SIZES), **OPTIONS)
     assert made.artifacts == {f"{size}/onnx-fp32": out / size / "artifacts" / "onnx-fp32" for size in SIZES}
     measured = api.bench(made, data=DATA, processes=1, samples=12)
@@ -52,6 +53,16 @@ def test_export_bench_and_report_take_the_sizes_one_after_the_other(done, tmp_pa
         api.bench(out, out=tmp_path / "results.json")
     with pytest.raises(PconvEdgeError, match=SIZES[0]):
         api.compare(out, out)
+
+
+def test_sizes_of_an_earlier_export_do_not_count(done, tmp_path):
+    out = shutil.copytree(done.report.html.parent, tmp_path / "out")
+    shutil.copytree(out / SIZES[1], out, dirs_exist_ok=True)  # as a still earlier export at one size leaves it
+    assert len(api.report(out, out=out).decisions[0].runs) == 2
+    api.export(CHECKPOINT, out=out, imgsz=SIZES[1], **OPTIONS)
+    assert not (out / "report.html").exists()
+    assert api.bench(out, data=DATA, processes=1, samples=12).name == "out"
+    assert list(api.report(out, out=out).recommended.values()) == ["onnx-fp32"]
 
 
 @pytest.mark.skipif("avx512_bf16" not in describe_machine().cpu_features, reason="this CPU has no bf16")

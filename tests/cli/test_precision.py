@@ -91,7 +91,7 @@ def test_a_budget_that_cannot_hold_keeps_layers_in_float_and_is_marked(demo_copy
     done = cli("run", DEMO_CHECKPOINT, "--data", demo_copy / "scenes" / "images", "--out", demo_copy, *options, *BRIEF)
     results, measurement = Results.read(demo_copy / "results.json"), measurements(demo_copy)["onnx-int8"]
     budget, search = measurement.manifest.budget, measurement.manifest.quantization
-    assert (budget.labelled, budget.held, search.steps) == (False, False, 2)
+    assert (budget.labelled, budget.held, search.steps) == (False, False, 3)
     assert 0.8 < search.integer_share < search.integer_share_without_fallback
     assert integer_share_in_file(demo_copy / "artifacts" / "onnx-int8") == pytest.approx(search.integer_share, abs=0.02)
     assert (results.frames.left_out, results.frames.count) == (len(budget.frames), 100 - len(budget.frames))

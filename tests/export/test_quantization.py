@@ -164,11 +164,12 @@ def test_a_dead_filter_with_a_bias_does_not_overflow():
         ("over held sure", 2, (3, 2)),
         ("held held held", 2, (3, 2)),
         ("held held over", 1, (3, 2)),
-        ("over over over", 2, (3, 2)),
+        ("held over over", 0, (3, 3)),
+        ("over over over", 2, (3, 3)),
     ],
 )
 @pytest.mark.parametrize("start", [0, 1])
-def test_the_search_settles_on_the_same_step_wherever_it_starts(verdicts, chosen, tried, start):
+def test_where_the_search_settles(verdicts, chosen, tried, start):
     def judge(in_float):
         verdict = verdicts.split()[len(in_float)]
         return Verdict(Budget.model_construct(held=verdict != "over"), is_sure=verdict == "sure")

@@ -162,19 +162,23 @@ def test_soap_beats_adam_on_inputs_that_are_almost_the_same():
     assert errors[0] < errors[1] / 2
 
 
-@pytest.mark.parametrize(("least", "rounds"), [(0.1, 6), (0.45, 5), (0.8, 3), (0.99, 3)])
-def test_the_search_closes_in_on_the_smallest_model_that_holds(student_of, tmp_path, monkeypatch, least, rounds):
+@pytest.mark.parametrize(
+    ("least", "least_for_map", "rounds"), [(0.1, 0.1, 6), (0.45, 0.45, 5), (0.8, 0.8, 3), (0.99, 0.99, 3), (0.8, 0, 4)]
+)
+def test_the_search_closes_in_on_the_smallest_model_that_holds(
+    student_of, tmp_path, monkeypatch, least, least_for_map, rounds
+):
     """A model here is only its time, as a share of the whole one's."""
     times = {0: 1.0}
 
     def cut(self, teacher, origin, number, saving, missed_time, task):
-        assert times[origin] >= least
+        assert times[origin] >= least_for_map
         times[number] = times[origin] - saving
         return teacher
 
     def judge(self, student, number, task):
-        may_shrink = times[number] >= least
-        held = may_shrink and number != 1  # a small target was lost by chance
+        may_shrink = times[number] >= least_for_map
+        held = times[number] >= least and number != 1  # a small target was lost by chance
         budget = Budget(max_drop=0, origin="", frames=[], labelled=True, lines=[], held=held)
         return search.Round(
             number=number, time=times[number], strides=[1], budget=budget, may_shrink=may_shrink, condition_losses={}

@@ -67,7 +67,7 @@ def reduce_to_integers(
     in_float, budgets = settle(steps, judge, start=int(len(steps) > 1 and error > ERROR_PER_DROP * frames.max_drop))
     if manifest.slim and not budgets[in_float].held:
         *_, in_float = fallback_order(annotation, roundings, LAST_RESORT_SHARE)
-        budgets[in_float] = judge(in_float).budget
+        budgets[in_float] = budgets.get(in_float) or judge(in_float).budget
     detector = build(in_float)
     manifest.budget = budgets[in_float]
     manifest.quantization = Quantization(
@@ -85,13 +85,19 @@ def settle(
 ) -> tuple[frozenset[str], dict[frozenset[str], Budget]]:
     """The first step that surely holds, or else the last that holds, or else the last; and all that were tried.
 
-    The steps before `start` are tried only if it surely holds.
+    The steps before `start` are tried only if it surely holds, or if nothing else does.
     """
-    verdicts = {steps[start]: judge(steps[start])}
-    for in_float in steps[:start] if verdicts[steps[start]].is_sure else steps[start + 1 :]:
-        verdicts[in_float] = judge(in_float)
-        if verdicts[in_float].is_sure:
-            break
+    verdicts: dict[frozenset[str], Verdict] = {}
+
+    def try_until_sure(some: list[frozenset[str]]) -> None:
+        for in_float in some:
+            verdicts[in_float] = judge(in_float)
+            if verdicts[in_float].is_sure:
+                return
+
+    try_until_sure(steps[start:])
+    if verdicts[steps[start]].is_sure or not any(verdict.budget.held for verdict in verdicts.values()):
+        try_until_sure(steps[:start])
     sure = [one for one in steps if one in verdicts and verdicts[one].is_sure]
     held = [one for one in steps if one in verdicts and verdicts[one].budget.held]
     return (sure[:1] or held or steps)[-1], {in_float: verdict.budget for in_float, verdict in verdicts.items()}

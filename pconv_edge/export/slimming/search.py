@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import torch
 
 from pconv_edge.artifacts.manifest import Manifest
 from pconv_edge.artifacts.precision import Budget
+from pconv_edge.errors import PconvEdgeError, summarise
 from pconv_edge.export.slimming.batches import Batches
 from pconv_edge.export.slimming.channels import Channels
 from pconv_edge.export.slimming.check import SlimCheck
@@ -57,6 +58,11 @@ class Round(Document):
         return model_file_of(self.number)
 
 
+class _Model(NamedTuple):
+    number: int  # of its round
+    time: float
+
+
 def model_file_of(number: int) -> str:
     return f"round-{number}.pt2"
 
@@ -74,25 +80,31 @@ class Search:
         """Each round cuts the smallest model that may shrink: by a fixed step, and after a miss halfway to that."""
         teacher = self.whole.with_levels(self._firing_strides())
         teacher.save(self.folder / model_file_of(0), self.reference.input)
-        origin, origin_time, missed_time, took_s, any_holds = 0, _time_of(teacher), 0.0, None, False
+        best = origin = _Model(0, _time_of(teacher))
+        missed_time, took_s = 0.0, None
         for number in range(1, MOST_ROUNDS + 1):
             record = self.folder / f"round-{number}.json"
             if not record.is_file():
                 start, task = time.monotonic(), _task(number, took_s)
-                goal = (origin_time * missed_time) ** 0.5 or STEP * origin_time
-                if not (student := self._cut(teacher, origin, number, origin_time - goal, missed_time, task)):
+                goal = (origin.time * missed_time) ** 0.5 or STEP * origin.time
+                if not (student := self._cut(teacher, origin.number, number, origin.time - goal, missed_time, task)):
                     break
                 self._judge(student, number, task).write(record)
                 took_s = time.monotonic() - start
             yield (done := Round.read(record))
-            any_holds |= done.holds
-            if done.may_shrink:
-                origin, origin_time = number, done.time
-            else:
+            if done.holds:
+                best = origin = _Model(number, done.time)
+            elif not done.may_shrink:
                 missed_time = max(missed_time, done.time)
-            if missed_time > CLOSE_ENOUGH * origin_time:
+            elif origin == best:
+                origin = _Model(number, done.time)
+            else:  # twice in a row is no chance
+                missed_time, origin = origin.time, best
+            if missed_time > CLOSE_ENOUGH * origin.time and origin != best:
+                missed_time, origin = origin.time, best
+            if missed_time > CLOSE_ENOUGH * best.time:
                 break
-        if not any_holds and teacher.head.strides != self.whole.head.strides:
+        if not best.number and teacher.head.strides != self.whole.head.strides:
             yield self._judge(teacher, 0, "Slimming, with only head levels removed")
 
     def detector(self, student: Student, number: int) -> Detector:
@@ -127,7 +139,15 @@ class Search:
             self.batches.steps(STEPS, 2 * number + 1),
             strict=True,
         )
-        distil(student, teacher, (batches for _, batches in steps), STEPS, training_device())
+        device = training_device()
+        try:
+            distil(student, teacher, (batches for _, batches in steps), STEPS, device)
+        except RuntimeError as error:
+            if device.type == "cpu":
+                raise
+            raise PconvEdgeError(
+                f'the GPU failed ({summarise(error)}). To use the CPU, set CUDA_VISIBLE_DEVICES=""'
+            ) from error
         student.save(file := self.folder / model_file_of(number), self.reference.input)
         return Student.load(file, teacher.head)
 

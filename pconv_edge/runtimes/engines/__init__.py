@@ -98,6 +98,8 @@ class EngineEntry:
     def reaches(self, device: str, precision: Precision) -> bool:
         if device.startswith("dla") and precision is not Precision.fp16:  # it has no FP32, and takes no Q/DQ
             return False
+        if precision is Precision.bf16 and device != "cpu":
+            return False
         return (DELEGATE if is_delegate(device) else device) in self.devices
 
     def load(self) -> type[Engine]:

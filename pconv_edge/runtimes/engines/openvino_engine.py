@@ -54,6 +54,6 @@ def _float_type(core: openvino.Core, device: str, precision: Precision) -> str:
     capabilities = core.get_property(device, "OPTIMIZATION_CAPABILITIES")
     if precision is Precision.bf16:
         if "BF16" not in capabilities:
-            raise DeviceAbsentError(f"this {device} has no bf16 arithmetic, which needs AVX-512 BF16 or AMX")
+            raise DeviceAbsentError("this CPU has no bf16 arithmetic, which needs AVX-512 BF16 or AMX")
         return "bf16"
     return "f16" if device == "NPU" or (precision is Precision.fp16 and "FP16" in capabilities) else "f32"
