@@ -198,7 +198,7 @@ def model_names(all_results: Sequence[Results]) -> dict[str | None, str]:
 
 def checkpoint_names(all_results: Sequence[Results]) -> dict[str | None, str]:
     """A name for each trained model, whatever its input sizes, by model_id."""
-    return _folder_names([(run.model.model_id, run.name) for run in all_results if run.model])
+    return _folder_names([(run.model.model_id, run.name.partition("/")[0]) for run in all_results if run.model])
 
 
 def _folder_names(named: Sequence[tuple[str | None, str]]) -> dict[str | None, str]:
