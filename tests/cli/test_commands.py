@@ -156,7 +156,11 @@ def test_inspect_shows_masks_passes_and_cost():
 @pytest.mark.parametrize("name", targets())
 def test_every_preset_makes_all_that_it_names_and_only_cpus_get_a_sparse_head(name):
     request = export_requests(DEMO_CHECKPOINT, {"target": name}, "")[0]
-    assert len(request.pairs()) == len(targets()[name].formats) * len(targets()[name].precisions)
+    formats, precisions = zip(*request.pairs(), strict=True)
+    assert ({one.name for one in formats}, set(precisions)) == (
+        set(targets()[name].formats),
+        set(targets()[name].precisions),
+    )
     heads = {request.pass_options_for(spec).head for spec in request.artifacts((64, 64))}
     assert heads == {HeadChoice.auto if name in ("raspberry-pi", "x86") else HeadChoice.dense}
 

@@ -156,7 +156,7 @@ def test_each_device_and_each_set_of_frames_gets_its_own_decision(run, measureme
     decisions = decide(results, {})
     assert [one.chosen.name for one in decisions] == ["a (2) / onnx-fp32", "onnx-fp32", "onnx-fp32"]
     assert decisions[2].device.endswith("frames other.yaml")
-    together, apart = ablation(results, decisions)
+    together, _, apart, _ = ablation(results, decisions)
     assert [(row[0], row[2], row[-2][:4], row[-1][:3]) for row in together.rows] == [
         ("a", "0.800", "30.0", "3.0"),
         ("a (2)", "0.800", "10.0", "–"),
@@ -168,7 +168,8 @@ def test_a_model_at_two_sizes_is_one_checkpoint_with_two_rows(run, measurement):
     large, small = run(measurement("onnx-fp32", 20), name="large"), run(measurement("onnx-fp32", 10), name="small")
     small.measurements[0].manifest.input.height = 32
     report = outline([large, small], {}, None)
-    [table] = ablation([large, small], report.decisions)
+    table, by_target_size = ablation([large, small], report.decisions)
+    assert [row[0] for row in by_target_size.rows] == ["large", "small"]
     assert [row[:2] for row in table.rows] == [["large", "64×64"], ["small", "32×64"]]
     assert (large.model.source.name in report.subject, report.screens[0].shipment.input_size) == (True, (32, 64))
 

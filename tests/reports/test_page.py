@@ -37,7 +37,10 @@ def test_two_devices_share_the_first_screen_and_a_model_at_two_sizes_is_shown_on
     with opened(tmp_path / "report.html") as page:
         assert page.locator(".input-size .value").all_inner_texts() == ["96×96", "64×96"]
         assert bottom_of(page.locator(".facts").last) < DESKTOP["height"]
-        assert (page.locator(".model").count(), page.locator("#checkpoints tbody tr").count()) == (1, 2)
+        assert (page.locator(".model").count(), page.locator("#checkpoints tbody").first.locator("tr").count()) == (
+            1,
+            2,
+        )
 
 
 def test_names_stay_text_and_what_went_wrong_is_in_plain_sight(spot_results, tmp_path):
