@@ -7,7 +7,7 @@ from pathlib import Path
 from pconv_edge.data.dataset import Dataset, Sample, load_folder, load_training_split, spread_preferring
 
 MOST_FRAMES = 256
-RUNS = 12  # frames are held out in consecutive runs, since neighbouring frames of a video are almost the same
+RUNS = 12
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,14 @@ def _candidates(scored: Dataset | None, folder: Path | None, most: int) -> Itera
         yield training, f"of the training split{skipped}", problems
 
 
+def every_nth_run(samples: list[Sample], runs: int, nth: int) -> list[Sample]:
+    """Frames to hold out. They come in consecutive runs, since neighbouring frames of a video are almost the same."""
+    return [sample for index, sample in enumerate(samples) if index * runs // len(samples) % nth == 1]
+
+
 def _hold_out(scored: Dataset) -> CalibrationFrames | None:
     count = len(scored.samples)
-    runs = min(RUNS, count)
-    third = [sample for index, sample in enumerate(scored.samples) if index * runs // count % 3 == 1]
+    third = every_nth_run(scored.samples, min(RUNS, count), 3)
     taken = spread_preferring([sample for sample in third if sample.has_targets], third, MOST_FRAMES)
     if not taken or not scored.without({sample.sha256 for sample in taken}).samples:
         return None

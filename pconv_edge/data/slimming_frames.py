@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pconv_edge.data.calibration import CalibrationFrames, choose_calibration_frames
+from pconv_edge.data.calibration import CalibrationFrames, choose_calibration_frames, every_nth_run
 from pconv_edge.data.dataset import Dataset, Sample, spread
 
 FEWEST_FRAMES, MOST_FRAMES = 100, 512
 MOST_HELD_OUT = 96
-RUNS = 24  # frames are held out in consecutive runs, since neighbouring frames of a video are almost the same
+RUNS = 24
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def choose_slimming_frames(scored: Dataset | None, folder: Path | None) -> Slimm
     if frames is None:
         return None
     samples = sorted({one.sha256: one for one in frames.dataset.samples}.values(), key=lambda one: one.image)
-    quarter = [sample for index, sample in enumerate(samples) if index * RUNS // len(samples) % 4 == 1]
+    quarter = every_nth_run(samples, RUNS, 4)
     training = [sample for sample in samples if sample not in quarter]
     held_out = replace(frames.dataset, samples=spread(quarter, MOST_HELD_OUT))
     origin = f"{frames.origin}, which slimming did not train on"

@@ -1,5 +1,7 @@
 """Make the reference: the captured, unfused model, and its detections on the frames to be measured."""
 
+from pathlib import Path
+
 import numpy as np
 import torch
 
@@ -58,9 +60,7 @@ def build_reference(job: ReferenceJob, progress: Progress) -> Manifest:
         frames = [read_frame(sample.image) for sample in (dataset or scenes).spread(PLAIN_PROBES)]
         # This one fills the input and has unequal channels, so faults at the border or in channel order show.
         frames.append((read_frame(scenes.samples[-1].image)[..., None] * TINT).astype(np.uint8))
-        probes = [probe_of(network, manifest, frame) for frame in frames]
-        for index, probe in enumerate(probes):
-            reference.write_probe(scratch, index, probe)
+        probes = write_probes(scratch, network, manifest, frames)
         summary = summarise_model(network, checkpoint.network, editable(program), manifest.input, dataset or scenes)
         summary.model_copy(update={"key": dataset and dataset.showcase_key}).write(scratch / MODEL_SUMMARY)
 
@@ -75,8 +75,13 @@ def build_reference(job: ReferenceJob, progress: Progress) -> Manifest:
         return manifest.seal(scratch, verification)
 
 
-def probe_of(network: torch.nn.Module, manifest: Manifest, frame: Frame) -> reference.Probe:
-    letterbox = Letterbox(manifest.input)
-    letterbox.fill(frame)
-    outputs = [output[0].numpy() for output in network(torch.from_numpy(letterbox.tensor))]
-    return reference.Probe(frame, manifest.output.by_level(outputs))
+def write_probes(
+    folder: Path, network: torch.nn.Module, manifest: Manifest, frames: list[Frame]
+) -> list[reference.Probe]:
+    letterbox, probes = Letterbox(manifest.input), []
+    for index, frame in enumerate(frames):
+        letterbox.fill(frame)
+        outputs = [output[0].numpy() for output in network(torch.from_numpy(letterbox.tensor))]
+        probes.append(reference.Probe(frame, manifest.output.by_level(outputs)))
+        reference.write_probe(folder, index, probes[-1])
+    return probes

@@ -8,7 +8,7 @@ from pconv_edge.artifacts.slimming import Slimming
 from pconv_edge.data.dataset import spread
 from pconv_edge.data.detections import Targets
 from pconv_edge.data.frames import read_frame
-from pconv_edge.export.building.reference import probe_of
+from pconv_edge.export.building.reference import write_probes
 from pconv_edge.export.graph.cost import multiply_adds
 from pconv_edge.export.jobs import SlimmingJob
 from pconv_edge.export.slimming.batches import Batches, takes_crops
@@ -19,7 +19,7 @@ from pconv_edge.metrics.budget import describe_miss
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import DEFAULT_CONF, Detector
 from pconv_edge.runtimes.preprocess import Letterbox
-from pconv_edge.runtimes.reference import StoredDetections, read_probes, write_detections, write_probe
+from pconv_edge.runtimes.reference import StoredDetections, read_probes, write_detections
 from pconv_edge.runtimes.verification import verify
 from pconv_edge.storage import staged
 
@@ -82,9 +82,7 @@ def _publish(job: SlimmingJob, search: Search, best: Round, student: Student) ->
     manifest = reference.model_copy(update=changed)
     with staged(job.folder, MANIFEST) as scratch:
         shutil.copyfile(search.folder / best.model_file, scratch / manifest.model_file)
-        probes = [probe_of(student.network, manifest, probe.frame) for probe in read_probes(job.reference)]
-        for index, probe in enumerate(probes):
-            write_probe(scratch, index, probe)
+        probes = write_probes(scratch, student.network, manifest, [one.frame for one in read_probes(job.reference)])
         write_detections(scratch, check.expected_in_views)
         return manifest.seal(scratch, verify(Detector(scratch, manifest), probes))
 

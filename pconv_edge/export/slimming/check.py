@@ -8,7 +8,6 @@ import numpy as np
 
 from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.data.calibration import CalibrationFrames
-from pconv_edge.data.dataset import Sample
 from pconv_edge.data.detections import Detections, Targets
 from pconv_edge.data.frames import Frame, read_frame, read_header
 from pconv_edge.data.labels.rows import targets_in_pixels
@@ -41,13 +40,17 @@ class SlimCheck(CalibrationSet):
         self._spec = manifest.input
         targets = sum(len(found.above(DEFAULT_CONF)) for found in self._expected.values())
         self._plain_views = count_plain_views(targets, len(self.samples) * self._spec.height * self._spec.width)
-        self._labelled = self._labelled and self._labels_fit()
+        sizes = [read_header(sample.image) for sample in self.samples]
+        in_frames = [
+            None if sample.labels is None else targets_in_pixels(sample.labels, size.height, size.width)
+            for sample, size in zip(self.samples, sizes, strict=True)
+        ]
+        self._labelled = self._labelled and self._labels_fit(in_frames)
         self._labels: list[Targets | None] = []
         self._cases: list[list[Case]] = []
-        for sample in self.samples:
-            size = read_header(sample.image)
+        for sample, size, in_frame in zip(self.samples, sizes, in_frames, strict=True):
             placement = Placement.fit(size.height, size.width, self._spec)
-            labels = _labels_of(sample) if self._labelled else None
+            labels = in_frame if self._labelled else None
             self._labels.append(None if labels is None else replace(labels, boxes=placement.to_input(labels.boxes)))
             best = placement.to_input(self._expected[sample.sha256].boxes[:1])
             self._cases.append(cases_of(sample.sha256, manifest.spec.input_size, self._plain_views, best))
@@ -59,11 +62,11 @@ class SlimCheck(CalibrationSet):
             condition: self._bootstrap(self.expected_in_views, condition) for condition in CONDITIONS
         }
 
-    def _labels_fit(self) -> bool:
+    def _labels_fit(self, in_frames: list[Targets | None]) -> bool:
         """Against labels on which the reference scores nothing, no model could lose anything."""
         meter = AccuracyMeter(DEFAULT_CONF)
-        for sample in self.samples:
-            if (labels := _labels_of(sample)) is not None:
+        for sample, labels in zip(self.samples, in_frames, strict=True):
+            if labels is not None:
                 meter.add(self._expected[sample.sha256], labels)
         accuracy = meter.result()
         return accuracy is not None and (accuracy.map50 or 0) >= LEAST_MAP50
@@ -103,7 +106,7 @@ class SlimCheck(CalibrationSet):
         return 1 - (ours.map50 or 0) / theirs.map50 if ours and theirs and theirs.map50 else None
 
     def target_sizes(self) -> tuple[float, float]:
-        sides = np.concatenate([targets.sizes.max(axis=1) for _, targets in self._targets()])
+        sides = np.concatenate([targets.sizes.max(axis=1) for _, targets in self._targets(*CONDITIONS)])
         return float(sides.min()), float(sides.max())
 
     def _bootstrap(self, found: Mapping[str, Detections], condition: str) -> Bootstrap:
@@ -112,13 +115,10 @@ class SlimCheck(CalibrationSet):
 
     def _meter(self, found: Mapping[str, Detections], condition: str, label: int | None = None) -> AccuracyMeter:
         meter = AccuracyMeter(DEFAULT_CONF)
-        for case, targets in self._targets():
-            if case.condition == condition:
-                if label is not None:  # mAP counts only the classes that have targets
-                    targets = Targets(
-                        targets.boxes[targets.classes == label], targets.classes[targets.classes == label]
-                    )
-                meter.add(found[case.key], targets)
+        for case, targets in self._targets(condition):
+            if label is not None:  # mAP counts only the classes that have targets
+                targets = Targets(targets.boxes[targets.classes == label], targets.classes[targets.classes == label])
+            meter.add(found[case.key], targets)
         return meter
 
     def _views(self, task: str) -> Iterator[tuple[Case, Frame]]:
@@ -128,13 +128,15 @@ class SlimCheck(CalibrationSet):
             for case in cases:
                 yield case, case.view.of_frame(letterbox.tensor[0], self._spec.padding, random)
 
-    def _targets(self) -> Iterator[tuple[Case, Targets]]:
+    def _targets(self, *conditions: str) -> Iterator[tuple[Case, Targets]]:
         """Without labels, the reference's detections in another view take their place.
 
         Its detections in the same view would count every chance difference from it as a loss, and never as a gain.
         """
         for labels, cases in zip(self._labels, self._cases, strict=True):
             for index, case in enumerate(cases):
+                if case.condition not in conditions:
+                    continue
                 targets = labels
                 if targets is None:
                     other = cases[(index + 1) % self._plain_views if case.condition == PLAIN else 1]
@@ -144,8 +146,3 @@ class SlimCheck(CalibrationSet):
                 is_inside = ((seen.centres > 0) & (seen.centres < case.view.size[::-1])).all(axis=1)
                 limits = np.array(case.view.size[::-1] * 2, np.float32)
                 yield case, Targets(seen.boxes[is_inside].clip(0, limits), seen.classes[is_inside])
-
-
-def _labels_of(sample: Sample) -> Targets | None:
-    size = read_header(sample.image)
-    return None if sample.labels is None else targets_in_pixels(sample.labels, size.height, size.width)
