@@ -63,6 +63,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pconv-edge"
 
 
+def files_below(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
 def check_hashes(folder: Path, sha256_by_name: dict[str, str]) -> None:
     for name, sha256 in sha256_by_name.items():
         path = folder / name
@@ -106,8 +110,9 @@ def staged(folder: Path, index: str) -> Iterator[Path]:
         yield scratch
         folder.mkdir(exist_ok=True)
         (folder / index).unlink(missing_ok=True)
-        for path in sorted(scratch.iterdir(), key=lambda path: path.name == index):
-            path.replace(folder / path.name)
+        for name in sorted(files_below(scratch), key=lambda name: name == index):
+            (folder / name).parent.mkdir(exist_ok=True)
+            (scratch / name).replace(folder / name)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

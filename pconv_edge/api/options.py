@@ -52,6 +52,7 @@ class ExportOptions(CommonOptions, DataOption, ModelOptions, total=False):
     calib: FilePath | None
     max_drop: float
     slim: bool
+    drop_in: bool
 
 
 class EngineOptions(TypedDict, total=False):

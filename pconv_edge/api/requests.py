@@ -79,13 +79,13 @@ def _export_request(model: ExportRequest, options: ExportOptions, command: str) 
     request = replace(
         model,
         formats=chosen,
-        commands=preset.commands if preset else {},
-        target=preset.device if preset else None,
+        preset=preset,
         precisions=wanted,
         precisions_named=precisions is not None,
         calib=calib,
         max_drop=max_drop,
         slim=options.get("slim", False),
+        drop_in=options.get("drop_in", False),
         passes=passes,
         command=command,
     )

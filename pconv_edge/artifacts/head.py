@@ -15,6 +15,7 @@ T = TypeVar("T")
 class HeadKind(Enum):
     raw_dense = "raw dense"  # class logits and box values, at every grid cell
     raw_sparse = "raw sparse"  # class logits, and the features from which the host computes boxes at the targets
+    decoded = "decoded"  # boxes and scores in one table, as Ultralytics' exports give them
 
 
 class Level(BaseModel):
@@ -43,14 +44,22 @@ class OutputScale(BaseModel):
     zero_point: int
 
 
+class DecodedOutput(BaseModel):
+    """1 × (4 + classes) × N: centre, size and scores. If NMS-free, 1 × N × 6: corners, score and class."""
+
+    name: str = "output0"
+    box_unit: Literal["pixels", "fractions"] = "pixels"  # of the input
+
+
 class Head(BaseModel):
-    levels: list[Level]
+    levels: list[Level]  # of a decoded head, what it was decoded from, where that is known
     box_bins: int  # 1: a distance is given in grid cells; more: as logits over 0, 1, 2, … cells
     nms_free: bool
     box_branch: str | None = None  # a sparse artifact's file with that branch's weights
-    layout: Literal["NHWC"] = "NHWC"
+    layout: Literal["NHWC", "NCHW"] = "NHWC"  # of raw outputs
     integers: dict[str, OutputScale] = {}  # the outputs that are 8-bit integers, by name; all others are float32
     lowest_logit: float | None = None  # where lower class logits are cut off
+    decoded: DecodedOutput | None = None
 
     @classmethod
     def dense(cls, strides: Sequence[int], box_bins: int = 1, nms_free: bool = False) -> "Head":
@@ -59,6 +68,8 @@ class Head(BaseModel):
 
     @property
     def kind(self) -> HeadKind:
+        if self.decoded:
+            return HeadKind.decoded
         return HeadKind.raw_sparse if self.box_branch else HeadKind.raw_dense
 
     @property
@@ -67,12 +78,16 @@ class Head(BaseModel):
 
     @property
     def names(self) -> list[str]:
-        """In the order in which the graph gives its outputs."""
+        """In the order in which the artifact gives its outputs."""
+        return [self.decoded.name] if self.decoded else self.raw_names
+
+    @property
+    def raw_names(self) -> list[str]:
         return [name for level in self.levels for name in (level.scores, level.boxes)]
 
     def by_level(self, outputs: Sequence[T]) -> list[LevelOutputs[T]]:
-        """Give each of a graph's outputs its role."""
-        by_name = dict(zip(self.names, outputs, strict=True))
+        """Give each of a graph's raw outputs its role."""
+        by_name = dict(zip(self.raw_names, outputs, strict=True))
         return [LevelOutputs(by_name[level.scores], by_name[level.boxes]) for level in self.levels]
 
     def as_floats(self, name: str, values: NDArray[Any]) -> NDArray[np.float32]:

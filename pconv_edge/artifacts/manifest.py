@@ -15,11 +15,14 @@ from pconv_edge.data.frames import Frame
 from pconv_edge.data.scale import NEEDS_SCALE, Scale
 from pconv_edge.errors import InputError
 from pconv_edge.sharing import Sharing
-from pconv_edge.storage import Document, check_hashes, hash_file, hash_values, stored_as
+from pconv_edge.storage import Document, check_hashes, files_below, hash_file, hash_values, stored_as
 
 MANIFEST = "manifest.json"
 CONTRACT = ("classes", "input", "output")  # an edit to any of these would change the detections
-FileName = Annotated[str, Field(pattern=r"^[^/\\]+$")]  # never outside the folder, since `--host` sends these files
+# In the folder or in a plainly named one inside it, and never outside, since `--host` sends these files.
+FileName = Annotated[str, Field(pattern=r"^(\w+/)?[^/\\]+$")]
+# Ultralytics knows these formats by the name of a folder. By format: that name, and the graph's file in it.
+MODEL_FOLDERS = {"openvino": ("model_openvino_model", "model.xml"), "ncnn": ("model_ncnn_model", "model.param")}
 
 
 class RebuiltClass(BaseModel):
@@ -45,24 +48,41 @@ class Source(BaseModel):
 
 
 class InputSpec(BaseModel):
-    """One frame as the camera gives it, resized to fit and centred on padding."""
+    """One frame, resized to fit and centred on padding: as the camera gives it, or as floats from 0 to 1."""
 
     name: str = "image"
     height: PositiveInt
     width: PositiveInt
-    colour: Literal["gray", "BGR"]
-    from_colour_model: bool = False  # a gray input to a model that was trained on three channels
-    layout: Literal["NHWC"] = "NHWC"
-    dtype: Literal["uint8"] = "uint8"
+    colour: Literal["gray", "BGR", "RGB"]
+    from_colour_model: bool = False  # a model that was trained on three channels, and sees only their gray
+    layout: Literal["NHWC", "NCHW"] = "NHWC"
+    dtype: Literal["uint8", "float32", "float16"] = "uint8"
     padding: int = 114
     scale: Scale | None = None  # for frames of over 8 bits; the host applies it first
 
     @property
+    def channels(self) -> int:
+        return 1 if self.colour == "gray" else 3
+
+    @property
     def shape(self) -> tuple[int, int, int, int]:
-        return 1, self.height, self.width, 1 if self.colour == "gray" else 3
+        size = self.height, self.width
+        return (1, *size, self.channels) if self.layout == "NHWC" else (1, self.channels, *size)
+
+    def as_from_camera(self) -> "InputSpec":
+        """The same pixels as uint8, with channels last."""
+        colour = "gray" if self.colour == "gray" or self.from_colour_model else "BGR"
+        return self.model_copy(update={"name": "image", "colour": colour, "layout": "NHWC", "dtype": "uint8"})
+
+    def as_planar(self, with_trained_channels: bool = False) -> "InputSpec":
+        """The same pixels as Ultralytics gives them to a model."""
+        is_colour = self.colour != "gray" or (with_trained_channels and self.from_colour_model)
+        colour = "RGB" if is_colour else "gray"
+        return self.model_copy(update={"name": "images", "colour": colour, "layout": "NCHW", "dtype": "float32"})
 
     def describe(self) -> str:
-        return f"{self.height}×{self.width} {self.colour}" + (f" (scale {self.scale.describe()})" if self.scale else "")
+        described = f"{self.height}×{self.width} {self.as_from_camera().colour}"
+        return described + (f" (scale {self.scale.describe()})" if self.scale else "")
 
     def in_8_bits(self, frame: Frame) -> Frame:
         if frame.dtype == np.uint8:
@@ -154,6 +174,12 @@ class Manifest(Document):
         return self.spec.name
 
     @property
+    def graph_file(self) -> str:
+        """What an engine opens. `model_file` may be the folder that holds it."""
+        folder, file = MODEL_FOLDERS.get(self.format, (None, None))
+        return f"{folder}/{file}" if self.model_file == folder else self.model_file
+
+    @property
     def seen_frames(self) -> set[str]:
         """The hashes of the frames that it was calibrated, trained or tuned on."""
         return {*(self.budget.frames if self.budget else ()), *(self.slimming.trained_on if self.slimming else ())}
@@ -161,7 +187,7 @@ class Manifest(Document):
     @property
     def model_id(self) -> str:
         """The same for all artifacts of one trained model, at any input size."""
-        pixels = self.input.model_dump(exclude={"height", "width"})
+        pixels = self.input.as_from_camera().model_dump(exclude={"height", "width"})
         return hash_values(self.source.sha256, self.source.companions_sha256, pixels, self.output.nms_free)
 
     @property
@@ -176,7 +202,7 @@ class Manifest(Document):
 
     def why_left_over(self, reference: "Manifest | None") -> str | None:
         """Why this artifact does not belong with the reference that a later export put beside it."""
-        if reference is None or self.reference_id == reference.reference_id:
+        if reference is None or self.spec.is_imported or self.reference_id == reference.reference_id:
             return None
         if self.model_id == reference.model_id:
             return f"it is left from an export at another input size ({self.input.describe()})"
@@ -186,9 +212,9 @@ class Manifest(Document):
         self.contract_sha256 = _hash_contract(self.model_dump_json())
         super().write(path, sharing)
 
-    def seal(self, folder: Path, verification: Verification) -> "Manifest":
+    def seal(self, folder: Path, verification: Verification | None) -> "Manifest":
         """Write the manifest that vouches for every file in the folder."""
-        files = {path.name: hash_file(path) for path in sorted(folder.iterdir())}
+        files = {name: hash_file(folder / name) for name in files_below(folder)}
         sealed = self.model_copy(update={"files": files, "verification": verification})
         sealed.write(folder / MANIFEST)
         return sealed

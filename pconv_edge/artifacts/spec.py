@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field, PositiveInt
 REFERENCE_FORMAT = "torch"
 FORMAT_NAME = r"^[a-z][a-z0-9-]*$"  # it becomes part of a folder's name
 
-Interface = Literal["native", "dropin"]  # whose input and outputs it has: our own, or those of Ultralytics' exports
+# Whose input and outputs it has: our own; or those of Ultralytics' exports, in a file of ours or of theirs.
+Interface = Literal["native", "dropin", "ultralytics"]
 
 
 class Precision(str, Enum):
@@ -55,8 +56,12 @@ class ArtifactSpec(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def is_exact(self) -> bool:
-        """Whether it gives the trained model's detections. Any other artifact is held to an accuracy budget."""
-        return not (self.precision.is_reduced or self.slim)
+        """Whether it was shown to give the trained model's detections. Any other is held to an accuracy budget."""
+        return not (self.precision.is_reduced or self.slim or self.is_imported)
+
+    @property
+    def is_imported(self) -> bool:
+        return self.interface == "ultralytics"
 
     @property
     def is_reference(self) -> bool:

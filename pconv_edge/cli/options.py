@@ -51,6 +51,9 @@ MaxDrop = Annotated[
 Slim = Annotated[
     bool, Option("--slim", help="Also make faster artifacts, by removing what the model does not need on your frames.")
 ]
+DropIn = Annotated[
+    bool, Option("--drop-in", help="Also make artifacts that Ultralytics' YOLO(...) opens in place of its own exports.")
+]
 NmsFree = Annotated[bool, Option("--nms-free", help="Use YOLO26's one-to-one head, which needs no suppression.")]
 Gray = Annotated[bool, Option("--gray", help="Make a one-channel artifact from a three-channel model.")]
 Code = Annotated[

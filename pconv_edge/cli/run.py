@@ -28,6 +28,7 @@ def run(
     calib: options.Calib = None,
     max_drop: options.MaxDrop = DEFAULT_MAX_DROP,
     slim: options.Slim = False,
+    drop_in: options.DropIn = False,
     nms_free: options.NmsFree = False,
     gray: options.Gray = False,
     reparam: options.ReparamChoice = Reparam.auto,

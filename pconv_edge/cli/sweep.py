@@ -11,7 +11,7 @@ from pconv_edge.benchmarks.timing.layer_sweep import SweepResults, time_layers
 from pconv_edge.cli import options
 from pconv_edge.cli.output import console, say, show_progress
 from pconv_edge.errors import InputError, PconvEdgeError
-from pconv_edge.export.formats import CPU_FORMATS
+from pconv_edge.export.formats import DEFAULT_FORMATS
 from pconv_edge.export.sweep.pipeline import KINDS, provide_layers
 from pconv_edge.reports.content.sweep import sweep_table
 from pconv_edge.reports.render.terminal import print_table
@@ -26,7 +26,7 @@ def sweep(
     size: Annotated[str, typer.Option(metavar="HxW", help="The layer's input map.")] = "128x160",
     stride: Annotated[int, typer.Option(min=1, max=2, metavar="N", help="Depthwise blocks have only 1.")] = 1,
     layers: Annotated[str, typer.Option(metavar="LIST", help="Which kinds.")] = ",".join(KINDS),
-    formats: Annotated[str | None, typer.Option(metavar="LIST", help=f"Any of {','.join(CPU_FORMATS)}.")] = None,
+    formats: Annotated[str | None, typer.Option(metavar="LIST", help=f"Any of {','.join(DEFAULT_FORMATS)}.")] = None,
     threads: options.Threads = None,
     out: options.Out = Path("pconv-edge-sweep"),
 ) -> None:
@@ -39,7 +39,7 @@ def sweep(
     height, width = parse_size(size, "--size")
     shape = LayerShape(in_channels=in_channels, out_channels=out_channels, height=height, width=width, stride=stride)
     kinds = parse_choices("--layers", layers, KINDS)
-    names = parse_choices("--formats", formats, CPU_FORMATS) if formats else tuple(CPU_FORMATS)
+    names = parse_choices("--formats", formats, DEFAULT_FORMATS) if formats else tuple(DEFAULT_FORMATS)
 
     check_replaceable(out / "sweep.json", SweepResults.is_at)
     for name in names:

@@ -32,9 +32,10 @@ def prepare(request: ExportRequest, dataset: Dataset | None) -> CalibrationFrame
         raise InputError(f"Cannot export {formats[0].name}: {formats[0].why_missing()}")
     precisions = [precision for _, precision in request.pairs()]
     wants_integers = any(precision.is_integer for precision in precisions)
-    only_integers = all(precision.is_integer for precision in precisions)
+    only_integers = all(precision.is_integer or entry.needs_frames for entry, precision in request.pairs())
     frames = None
-    if any(precision.is_reduced for precision in precisions):
+    wants_integers |= any(entry.needs_frames for entry in formats)
+    if wants_integers or any(precision.is_reduced for precision in precisions):
         frames = choose_calibration_frames(dataset, request.calib, may_divide=wants_integers)
     if wants_integers and (request.precisions_named or only_integers) and not frames:
         raise InputError(f"Cannot export INT8: {NO_FRAMES}")
@@ -65,7 +66,9 @@ def export(
     outcomes = schedule.build_all([spec for spec in specs if not spec.slim])
     if request.slim:  # last, so that the others are there while it takes its minutes
         outcomes += build_slim(schedule, slimming, [spec for spec in specs if spec.slim])
-    record = ExportRecord(outcomes=outcomes, command=request.command, target=request.target)
+    record = ExportRecord(
+        outcomes=outcomes, command=request.command, target=request.preset.device if request.preset else None
+    )
     record.write(out.export_record, Sharing())
     _note_left_over(reference, out, progress)
     return record

@@ -10,6 +10,7 @@ from pconv_edge.data.calibration import CalibrationFrames
 from pconv_edge.errors import DeviceAbsentError, PconvEdgeError
 from pconv_edge.export.formats import FORMATS
 from pconv_edge.export.jobs import ArtifactJob
+from pconv_edge.export.next_steps import next_steps
 from pconv_edge.export.request import ExportRequest
 from pconv_edge.metrics.budget import describe_miss
 from pconv_edge.parallel import running
@@ -23,6 +24,7 @@ NO_TARGETS = (
     "the model finds no target in the calibration frames, and ranges taken from background would clip every target "
     "away. Give --calib a folder of frames with targets."
 )
+NO_TOP_K = "NCNN has no top-k layer, which an NMS-free drop-in needs. Export it without --nms-free."
 
 MOST_AT_ONCE = 3  # the slowest artifact takes a third of all the time
 # What one worker may need: its libraries, and every activation of a frame with its gradient.
@@ -56,10 +58,13 @@ class Schedule:
 
     def _without_building(self, spec: ArtifactSpec) -> ExportOutcome | None:
         """For one that is up to date or cannot be made here. The second is a failure if the user asked for it."""
-        if missing := FORMATS[spec.format].why_missing():
+        entry = FORMATS[spec.format]
+        if missing := entry.why_missing():
             return self.not_made(spec, missing, is_failure=bool(self.request.formats))
-        if spec.precision.is_integer and (reason := self._why_no_integers()):
-            return self.not_made(spec, reason, is_failure=self.request.precisions_named)
+        if (spec.format, spec.interface) == ("ncnn", "dropin") and self.source.output.nms_free:
+            return self.not_made(spec, NO_TOP_K, is_failure=False)
+        if (spec.precision.is_integer or entry.needs_frames) and (reason := self._why_no_integers()):
+            return self.not_made(spec, reason, is_failure=self.request.precisions_named or entry.needs_frames)
         manifest = whole_manifest(self.out.artifact(spec.name))
         return self._made(manifest, "up to date") if manifest and manifest.key == self._plan(spec).key else None
 
@@ -89,8 +94,8 @@ class Schedule:
     def _made(self, manifest: Manifest, how: str) -> ExportOutcome:
         self.progress.note(f"{manifest.name}: {how}")
         _note_precision(manifest, self.progress)
-        if manifest.format == "tensorrt" and (command := self.request.commands.get(manifest.precision)):
-            self.progress.note(f"  on the board, in this artifact's folder, run: {command}")
+        for line in next_steps(manifest, self.request.preset):
+            self.progress.note(f"  {line}")
         return ExportOutcome(artifact=manifest.name, status="ok")
 
     def not_made(self, spec: ArtifactSpec, reason: str, is_failure: bool) -> ExportOutcome:
@@ -105,17 +110,19 @@ class Schedule:
 
     def _plan(self, spec: ArtifactSpec) -> Manifest:
         source, frames, entry = self.source, self.frames, FORMATS[spec.format]
-        budget = (frames.dataset.key, frames.origin, self.request.max_drop) if frames and not spec.is_exact else None
+        reads_frames = entry.needs_frames or not spec.is_exact
+        taken, head, model_file = entry.ends_for(spec, source)
+        budget = (frames.dataset.key, frames.origin, self.request.max_drop) if frames and reads_frames else None
         tools = source.tools | entry.versions()
         return Manifest(
             **spec.model_dump(exclude={"input_size"}),
             source=source.source,
             classes=source.classes,
-            input=source.input,
-            output=source.output,
+            input=taken,
+            output=head,
             tools=tools,
             key=hash_values(source.key, spec, self.request.pass_options_for(spec), budget, tools),
-            model_file=entry.model_file,
+            model_file=model_file,
             simulation=entry.source,
             budget=source.budget,
             slimming=source.slimming,

@@ -20,6 +20,7 @@ class Target(BaseModel, extra="forbid"):
     head: HeadChoice = HeadChoice.auto
     board: Board | None = None  # None where the runner cannot run
     commands: dict[Precision, str] = {}  # by precision: what builds an artifact's engine there instead
+    without: dict[str, tuple[Precision, ...]] = {}  # by format: those that its engine would not really compute in
 
 
 @cache

@@ -4,9 +4,15 @@
 
 raspberry-pi:
   device: {name: Raspberry Pi, architectures: [aarch64], board: Raspberry Pi}
-  formats: [tflite, onnx]
-  precisions: [fp32, int8]
+  formats: [ncnn, openvino, tflite, onnx]
+  precisions: [fp32, fp16, int8]
+  without: {openvino: [int8], tflite: [fp16], onnx: [fp16]} # on Arm, these engines would compute them in another
   board: {python: "3.11", machine: aarch64, glibc: 36}
+
+hailo:
+  device: {name: Hailo NPU, architectures: [aarch64, x86_64], device: hailo, has_runner: false}
+  formats: [hailo]
+  precisions: [fp32]
 
 x86:
   device: {name: x86 computer, architectures: [x86_64, AMD64]}

@@ -68,13 +68,20 @@ def _apply(layer: BoxLayer, values: Floats, rows: Cells, inside: NDArray[np.bool
     result = np.empty((len(rows), len(layer.bias)), np.float32)
     for start in range(0, len(rows), BATCH):
         batch = slice(start, start + BATCH)
-        patches = as_floats(values.take(rows[batch], axis=0, mode="clip"))
+        patches = as_floats(_take(values, rows[batch]))
         patches[~inside[batch]] = 0
         sums = np.matmul(patches.reshape(len(patches), -1), weight, out=result[batch])
         sums += layer.bias
         if layer.silu:
             sums /= 1 + np.exp(np.minimum(-sums, 80))  # exp overflows at 89
     return result
+
+
+def _take(values: Floats, rows: Cells) -> Floats:
+    """`take` is the faster, but would first copy the whole of a map that has its channels first."""
+    return (
+        values.take(rows, axis=0, mode="clip") if values.flags.c_contiguous else values[rows.clip(0, len(values) - 1)]
+    )
 
 
 @cache

@@ -1,17 +1,12 @@
 """An artifact, ready to find targets in frames."""
 
 import logging
-import math
 import os
 import threading
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pconv_edge.artifacts.head import HeadKind, LevelOutputs
 from pconv_edge.artifacts.manifest import Manifest, read_manifest
 from pconv_edge.data.detections import Detections
 from pconv_edge.data.frames import Frame
@@ -19,17 +14,12 @@ from pconv_edge.data.scale import Scale
 from pconv_edge.errors import InputError, PconvEdgeError
 from pconv_edge.resources import default_threads
 from pconv_edge.runtimes.bit_depth import NO_SCALE, DepthCheck
-from pconv_edge.runtimes.box_branch import boxes_at, read_box_branches
 from pconv_edge.runtimes.engines import Engine, Tensors, open_engine
-from pconv_edge.runtimes.postprocess import decode
+from pconv_edge.runtimes.heads import DecodedReader, HeadOutputs, RawReader
 from pconv_edge.runtimes.preprocess import Letterbox, Placement
 
 DEFAULT_CONF = 0.25  # Ultralytics' defaults
 DEFAULT_IOU = 0.7
-ZERO_SCORE_LOGIT = -104  # below it, a float32 score is exactly 0
-
-
-RawHead = list[LevelOutputs[NDArray[np.float32]]]  # H×W×C maps
 
 
 class Detector:
@@ -67,8 +57,7 @@ class Detector:
         self._must_mention_gray = manifest.input.from_colour_model
         inputs = {manifest.input.name: self._letterbox.tensor}
         self._engine: Engine | None = open_engine(folder, manifest, inputs, threads or default_threads(), device)
-        box_branch = manifest.output.box_branch
-        self._box_branches = read_box_branches(folder / box_branch) if box_branch else []
+        self._reader = DecodedReader(manifest) if manifest.output.decoded else RawReader(folder, manifest)
 
     @classmethod
     def load(
@@ -135,77 +124,25 @@ class Detector:
         return placement
 
     def postprocess(self, outputs: Tensors, placement: Placement) -> Detections:
-        if self._must_check_shapes:
-            self._check_shapes(outputs)
-        head = self.manifest.output
-        scores = [head.as_floats(level.scores, outputs[level.scores][0]) for level in head.levels]
-        _check_scores(scores, [outputs[level.scores] for level in head.levels])
-        found = decode(scores, partial(self._boxes_at, outputs), head, self.conf, self.iou)
+        found = self._reader.detections(self._checked(outputs), self.conf, self.iou)
         if not np.isfinite(found.boxes).all():
             raise PconvEdgeError("the artifact's boxes hold NaN or infinity")
         return Detections(placement.to_frame(found.boxes), found.classes, found.scores)
 
-    def raw_head(self, frame: Frame) -> RawHead:
-        """Each level's class logits and box values as H×W×C maps, at every grid cell even if the artifact is sparse."""
+    def head_outputs(self, frame: Frame) -> HeadOutputs:
+        """All that the model gives for a frame, before any threshold."""
         with self._buffers_lock:
             self.preprocess(frame)
-            return self._head_maps(self.engine.run())
+            return self._reader.everything(self._checked(self.engine.run()))
 
-    def _head_maps(self, outputs: Tensors) -> RawHead:
+    def _checked(self, outputs: Tensors) -> Tensors:
         if self._must_check_shapes:
-            self._check_shapes(outputs)
-        head, maps = self.manifest.output, []
-        for index, level in enumerate(head.levels):
-            _, height, width, _ = outputs[level.scores].shape
-            boxes = self._boxes_at(outputs, index, np.arange(height * width))
-            scores = head.as_floats(level.scores, outputs[level.scores][0].copy())
-            maps.append(LevelOutputs(scores, boxes.reshape(height, width, -1)))
-        return maps
-
-    def _check_shapes(self, outputs: Tensors) -> None:
-        """A wrong stride, class count or number of bins would move or misname boxes without any error."""
-        size, head = self.manifest.input, self.manifest.output
-        for index, level in enumerate(head.levels):
-            _, rows, columns, classes = outputs[level.scores].shape
-            box_values = outputs[level.boxes].shape[3]
-            if head.kind is HeadKind.raw_sparse:
-                box_values = len(self._box_branches[index][-1].bias)
-            if (rows * level.stride, columns * level.stride) != (size.height, size.width):
-                raise _misfit(
-                    f"a stride of {level.stride}", f"{rows}×{columns} grid cells for {size.height}×{size.width}"
-                )
-            if classes != len(self.class_names):
-                raise _misfit(f"{len(self.class_names)} classes", f"scores for {classes}")
-            if box_values != 4 * head.box_bins:
-                raise _misfit(f"`box_bins` of {head.box_bins}", f"{box_values} values for a box's four sides")
-        self._must_check_shapes = False
-
-    def _boxes_at(self, outputs: Tensors, level: int, cells: NDArray[np.intp]) -> NDArray[np.float32]:
-        head = self.manifest.output
-        name = head.levels[level].boxes
-        values = outputs[name][0]
-        if head.kind is HeadKind.raw_sparse:
-            return boxes_at(self._box_branches[level], values, cells, partial(head.as_floats, name))
-        return head.as_floats(name, values[np.divmod(cells, values.shape[1])])
+            self._reader.check_shapes(outputs)
+            self._must_check_shapes = False
+        return outputs
 
 
 def _checked_manifest(folder: Path) -> Manifest:
     manifest = read_manifest(folder)
     manifest.check_files(folder)
     return manifest
-
-
-def _misfit(stated: str, real: str) -> InputError:
-    return InputError(
-        f"The artifact's manifest states {stated}, but its model gives {real}. Restore the manifest, or export again."
-    )
-
-
-def _check_scores(levels: list[NDArray[np.float32]], buffers: list[NDArray[Any]]) -> None:
-    """Broken scores would otherwise look like a frame without targets."""
-    ends = [float(end) for logits in levels for end in (logits.min(), logits.max())]
-    if not all(map(math.isfinite, ends)):
-        raise PconvEdgeError("the artifact's scores hold NaN or infinity")
-    is_flat = ends[::2] == ends[1::2]
-    if (is_flat and not any(buffer.any() for buffer in buffers)) or max(ends) < ZERO_SCORE_LOGIT:
-        raise PconvEdgeError("the artifact's scores are all zero")

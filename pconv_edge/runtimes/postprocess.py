@@ -1,4 +1,4 @@
-"""From the raw head to detections: threshold first, then decode the few cells that are left."""
+"""From a head's outputs to detections: threshold first, then decode the few cells that are left."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -20,30 +20,63 @@ BoxesAt = Callable[[int, NDArray[np.intp]], NDArray[np.float32]]
 
 def decode(scores: Sequence[NDArray[np.float32]], boxes_at: BoxesAt, head: Head, conf: float, iou: float) -> Detections:
     """Detections in the pixels of the network's input, from each level's H×W×C class logits."""
-    threshold = _logit(conf)
+    threshold = logit(conf)
     per_level = [(np.empty((0, 4), np.float32), np.empty(0, np.intp), np.empty(0, np.float32))]
     for index, (level, logits) in enumerate(zip(head.levels, scores, strict=True)):
         _, width, class_count = logits.shape
-        cells, labels = np.divmod((logits.ravel() > threshold).nonzero()[0], class_count)
-        if not len(cells):
-            continue
         logits = logits.reshape(-1, class_count)
-        if not head.nms_free and class_count > 1:  # only the NMS-free head reports several classes in one cell
-            cells = np.unique(cells)
-            labels = logits[cells].argmax(axis=1)
-        distances = _distances(boxes_at(index, cells), head.box_bins)
-        rows, columns = np.divmod(cells, width)
-        centres = np.array([columns, rows, columns, rows], np.float32).T + 0.5
-        corners = (centres + distances * DIRECTIONS) * level.stride
-        per_level.append((corners, labels, logits[cells, labels]))
+        cells, labels = _above(logits, threshold, head.nms_free)
+        if len(cells):
+            corners = corners_at(boxes_at(index, cells), cells, width, level.stride, head.box_bins)
+            per_level.append((corners, labels, logits[cells, labels]))
 
     boxes, classes, logits = (np.concatenate(part) for part in zip(*per_level, strict=True))
-    best_first = np.argsort(-logits, kind="stable")[:MAX_CANDIDATES]
-    if head.nms_free:
-        kept = best_first[:MAX_DETECTIONS]
+    return _best(Detections(boxes, classes, np.exp(-np.logaddexp(0, -logits))), logits, head.nms_free, iou)
+
+
+def select(table: NDArray[np.float32], nms_free: bool, conf: float, iou: float) -> Detections:
+    """Detections from a decoded output, with its boxes in whatever unit they have."""
+    if nms_free:
+        found = rows_as_detections(table[table[:, 4] > conf])
     else:
-        kept = best_first[suppress(boxes[best_first], classes[best_first], iou)]
-    return Detections(boxes[kept], classes[kept].astype(np.int64), np.exp(-np.logaddexp(0, -logits[kept])))
+        scores = table[4:].T
+        cells, labels = _above(scores, conf, nms_free)
+        found = Detections(corners_of(table[:4, cells].T), labels, scores[cells, labels])
+    return _best(found, found.scores, nms_free, iou)
+
+
+def rows_as_detections(rows: NDArray[np.float32]) -> Detections:
+    return Detections(rows[:, :4], rows[:, 5].astype(np.int64), rows[:, 4])
+
+
+def corners_of(centres_and_sizes: NDArray[np.float32]) -> NDArray[np.float32]:
+    centres, halves = centres_and_sizes[:, :2], centres_and_sizes[:, 2:] / 2
+    return np.hstack([centres - halves, centres + halves], dtype=np.float32)
+
+
+def corners_at(
+    raw: NDArray[np.float32], cells: NDArray[np.intp], width: int, stride: int, bins: int
+) -> NDArray[np.float32]:
+    """The boxes that these cells of one level give, from their raw box values."""
+    rows, columns = np.divmod(cells, width)
+    centres = np.array([columns, rows, columns, rows], np.float32).T + 0.5
+    return np.asarray((centres + _distances(raw, bins) * DIRECTIONS) * stride, np.float32)
+
+
+def _above(scores: NDArray[np.float32], threshold: float, nms_free: bool) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Of cells × classes. Only the NMS-free head reports several classes in one cell."""
+    class_count = scores.shape[1]
+    cells, labels = np.divmod((scores > threshold).ravel().nonzero()[0], class_count)
+    if nms_free or class_count == 1 or not len(cells):
+        return cells, labels
+    cells = np.unique(cells)
+    return cells, scores[cells].argmax(axis=1)
+
+
+def _best(found: Detections, ranks: NDArray[np.float32], nms_free: bool, iou: float) -> Detections:
+    kept = np.argsort(-ranks, kind="stable")[:MAX_CANDIDATES]
+    kept = kept[:MAX_DETECTIONS] if nms_free else kept[suppress(found.boxes[kept], found.classes[kept], iou)]
+    return Detections(found.boxes[kept], found.classes[kept].astype(np.int64), found.scores[kept])
 
 
 def suppress(boxes: NDArray[np.float32], classes: NDArray[np.int64], iou: float) -> list[int]:
@@ -73,7 +106,7 @@ def _distances(raw: NDArray[np.float32], bins: int) -> NDArray[np.float32]:
     return np.asarray((weights * np.arange(bins, dtype=np.float32)).sum(axis=2) / weights.sum(axis=2))
 
 
-def _logit(probability: float) -> float:
+def logit(probability: float) -> float:
     if probability in (0, 1):
         return math.inf if probability else -math.inf
     return math.log(probability / (1 - probability))

@@ -49,8 +49,10 @@ class Letterbox:
     """Writes frames into one buffer, which the engine reads. The padding is written only when the size changes."""
 
     def __init__(self, spec: InputSpec) -> None:
-        self.tensor = np.empty(spec.shape, np.uint8)
-        self._spec = spec
+        self.tensor = np.zeros(spec.shape, spec.dtype)
+        self._spec = spec.as_from_camera()
+        self._pixels = self.tensor if spec.dtype == "uint8" else np.empty(self._spec.shape, np.uint8)
+        self._planes = self.tensor[0] if spec.layout == "NCHW" else self.tensor[0].transpose(2, 0, 1)
         self._placement: Placement | None = None
 
     def fill(self, frame: Frame, check_depth: DepthCheck | None = None) -> Placement:
@@ -62,8 +64,8 @@ class Letterbox:
         place = self._placement
         if place is None or (place.frame_height, place.frame_width) != frame.shape[:2]:
             place = self._placement = Placement.fit(frame.shape[0], frame.shape[1], self._spec)
-            self.tensor.fill(self._spec.padding)
-        window = self.tensor[0, place.top : place.top + place.height, place.left : place.left + place.width]
+            self._pixels.fill(self._spec.padding)
+        window = self._pixels[0, place.top : place.top + place.height, place.left : place.left + place.width]
 
         pixels = self._spec.in_8_bits(frame)
         is_colour = frame.shape[2:] == (3,)
@@ -74,7 +76,13 @@ class Letterbox:
         if not is_colour and self._spec.colour == "BGR":
             pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
         window[:] = pixels.reshape(window.shape)
+        if self._pixels is not self.tensor:
+            self._write_floats()
         return place
+
+    def _write_floats(self) -> None:
+        """From BGR to RGB, or from gray to every plane."""
+        np.multiply(cv2.split(self._pixels[0])[::-1], np.float32(1 / 255), out=self._planes)
 
 
 def _check(frame: object) -> None:

@@ -12,7 +12,8 @@ from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.data.dataset import Sample
 from pconv_edge.data.detections import Detections
 from pconv_edge.data.frames import Frame
-from pconv_edge.runtimes.detector import DEFAULT_CONF, RawHead
+from pconv_edge.runtimes.detector import DEFAULT_CONF
+from pconv_edge.runtimes.heads import RawHead
 
 FRAMES, DETECTIONS = "frames.json", "detections.bin"  # how many rows each frame has, and all rows in that order
 ROW = np.dtype([("box", "<f4", 4), ("label", "<i4"), ("score", "<f4")])

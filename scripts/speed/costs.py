@@ -19,7 +19,7 @@ from scipy.optimize import nnls
 from torch import nn
 
 from pconv_edge.artifacts.spec import Precision
-from pconv_edge.export.formats import CPU_FORMATS, FORMATS
+from pconv_edge.export.formats import DEFAULT_FORMATS, FORMATS
 from pconv_edge.export.graph.capture import capture
 from pconv_edge.export.graph.engine_time import COSTS, Work, work_of
 from pconv_edge.export.graph.nodes import editable
@@ -70,11 +70,11 @@ def measure(scratch: Path) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         frame = torch.rand(1, side, side, 3)
         network = editable(capture(Chain(kind, kernel, channels).eval().requires_grad_(False), frame))
         work.append(np.sum([work_of(node) for node in network.graph.nodes], axis=0))
-        for name in CPU_FORMATS:
+        for name in DEFAULT_FORMATS:
             files.append((name, model := scratch / f"{index}-{name}-{FORMATS[name].model_file}", frame))
             pkgutil.resolve_name(FORMATS[name].writer)(network, {"image": frame}, ["output"], model, Precision.fp32)
     times = np.min([[median_ms(*file) for file in files] for _ in range(TRIALS)], axis=0)
-    return np.array(work), dict(zip(CPU_FORMATS, times.reshape(len(CHAINS), -1).T, strict=True))
+    return np.array(work), dict(zip(DEFAULT_FORMATS, times.reshape(len(CHAINS), -1).T, strict=True))
 
 
 def spread(estimates: np.ndarray, times: np.ndarray) -> str:

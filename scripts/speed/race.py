@@ -21,7 +21,7 @@ from pconv_edge.artifacts.output_folder import OutputFolder
 from pconv_edge.artifacts.spec import Precision
 from pconv_edge.benchmarks.machine import describe_machine
 from pconv_edge.data.dataset import load_dataset
-from pconv_edge.export.formats import CPU_FORMATS
+from pconv_edge.export.formats import DEFAULT_FORMATS
 from pconv_edge.export.passes.options import HeadChoice, PassOptions, Reparam
 from pconv_edge.export.request import ExportRequest
 from pconv_edge.metrics.accuracy import METRIC_TITLES
@@ -45,7 +45,7 @@ def against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
     print_header("Model", "Engine", *header)
     speed_ups, remarks, agreed = [], [], True
     for case, out in zip(cases, outs, strict=True):
-        for name in CPU_FORMATS:
+        for name in DEFAULT_FORMATS:
             artifact = out.artifact(f"{name}-fp32")
             sides = ["peer", "peer-stock"] if name == "openvino" else ["peer"]
             runners = {side: case.peer(side, name, read_manifest(artifact), options.setup) for side in sides}
@@ -136,12 +136,12 @@ def against_ourselves(case: Case, options: argparse.Namespace) -> bool:
     outs["+ sparse head" if options.mode == "steps" else "auto"] = final
 
     columns, agreed = [], True
-    for name in CPU_FORMATS:
+    for name in DEFAULT_FORMATS:
         runners = {label: case.ours(out.artifact(f"{name}-fp32")) for label, out in outs.items()}
         records = list(race(runners, options.processes, options.rounds).values())
         columns.append([f"{record.speed_up_over(records[0]):.2f}×" for record in records])
         agreed &= not any(disagreements(record, records[0]) for record in records)
-    print_header(case.folder.name, *CPU_FORMATS)
+    print_header(case.folder.name, *DEFAULT_FORMATS)
     for row in zip(outs, *columns, strict=True):
         print_row(*row)
     return agreed
@@ -191,7 +191,7 @@ def main() -> None:
 
     cases = [
         Case(
-            ExportRequest(Path(checkpoint), parse_size(size), tuple(CPU_FORMATS), gray=options.gray),
+            ExportRequest(Path(checkpoint), parse_size(size), tuple(DEFAULT_FORMATS), gray=options.gray),
             load_dataset(Path(data)),
             options.out / Path(checkpoint).stem,
         )

@@ -100,7 +100,7 @@ def test_group_norm_ap_blocks_and_the_authors_code_reach_every_format(tmp_path):
     frame = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
     expected = model(torch.from_numpy(frame[None, ..., ::-1] / 255).float().permute(0, 3, 1, 2))[1]["scores"][0, :, :64]
     for name in FORMATS:
-        scores = Detector.load(tmp_path / "out" / "artifacts" / f"{name}-fp32").raw_head(frame)[0].scores
+        scores = Detector.load(tmp_path / "out" / "artifacts" / f"{name}-fp32").head_outputs(frame)[0].scores
         np.testing.assert_allclose(scores.reshape(64, -1).T, expected.detach(), atol=1e-4)
 
     code.write_text(code.read_text().replace("0.25", "0.5"))

@@ -56,7 +56,7 @@ def test_unusable_frames_are_refused(spot_artifact, frame, message):
 def test_threads_that_share_a_detector_get_their_own_frames_boxes(spot_artifact):
     detector, cells = Detector.load(spot_artifact, threads=1), [divmod(index, 8) for index in range(64)] * 10
     with ThreadPoolExecutor(4) as pool:
-        calls = [[pool.submit(call, spot_frame(cell)) for call in (detector, detector.raw_head)] for cell in cells]
+        calls = [[pool.submit(call, spot_frame(cell)) for call in (detector, detector.head_outputs)] for cell in cells]
     for (row, column), (found, head) in zip(cells, calls, strict=True):
         assert found.result().boxes.tolist() == [[8 * column, 8 * row, 8 * column + 8, 8 * row + 8]]
         assert head.result()[0].scores.argmax() == 8 * row + column
@@ -125,7 +125,7 @@ def head(stride=8, box_bins=1):
 )
 def test_a_manifest_that_does_not_fit_its_model_is_refused(tmp_path, fields, message):
     detector = Detector.load(write_spot_artifact(tmp_path / "edited", **fields))
-    for call in detector, detector.raw_head:
+    for call in detector, detector.head_outputs:
         with pytest.raises(InputError, match=message):
             call(SPOT)
 

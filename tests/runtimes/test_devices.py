@@ -104,7 +104,7 @@ def test_what_was_verified_on_a_stand_in_fails_if_the_device_answers_otherwise(a
     manifest.verification = Verification(engine="", frames=1, statistic="largest", error=0, tolerance=0.01)
     manifest.write(artifact / MANIFEST)
     write_detections(reference, {"": Detector.load(reference)(spot_frame())})
-    write_probe(reference, 0, Probe(spot_frame(), shifted(Detector.load(reference).raw_head(spot_frame()), 0.1)))
+    write_probe(reference, 0, Probe(spot_frame(), shifted(Detector.load(reference).head_outputs(spot_frame()), 0.1)))
     read_manifest(reference).model_copy(update={"files": {"probe-0.npz": ""}}).write(reference / MANIFEST)
     with pytest.raises(PconvEdgeError, match=r"device.*\b0\.1\b.*\b0\.01\b"):
         evaluate(artifact, None, reference, reference, load_dataset(spot_dataset), BenchSettings(), Progress())

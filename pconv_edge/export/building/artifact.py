@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from pconv_edge.artifacts.manifest import MANIFEST, DriftSources, Manifest, Verification
+from pconv_edge.data.dataset import Sample
 from pconv_edge.errors import InputError, PconvEdgeError, summarise
 from pconv_edge.export.building.exact import ExactGraph
 from pconv_edge.export.building.faulty_pass import blame
@@ -17,7 +18,7 @@ from pconv_edge.export.quantization.search import reduce_to_integers
 from pconv_edge.export.slimming.check import SlimCheck
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import Detector
-from pconv_edge.runtimes.reference import StoredDetections
+from pconv_edge.runtimes.reference import StoredDetections, with_targets
 from pconv_edge.runtimes.verification import difference, expected_of, outputs_on, verify, verify_reduced
 from pconv_edge.storage import staged
 
@@ -27,16 +28,18 @@ def build_artifact(job: ArtifactJob, progress: Progress) -> Manifest:
     with staged(job.folder, MANIFEST) as scratch:
         graph, detector, verification = _build_in_fp32(job, scratch, progress)
         manifest, probes = graph.manifest, graph.conversion.probes
-        rewritten, converted = graph.in_torch(), outputs_on(detector, probes)
+        rewritten = graph.in_torch()
         sources = DriftSources(
             rewrites=difference(rewritten, expected_of(probes), manifest.output).mean,
-            conversion=difference(converted, rewritten, manifest.output).mean,
+            conversion=difference(outputs_on(detector, probes), rewritten, manifest.output).mean,
             precision=0,
         )
         if manifest.precision.is_reduced:
             detector, verification = _reduce(job, graph, progress)
             manifest = detector.manifest
-            sources.precision = difference(outputs_on(detector, probes), converted, manifest.output).mean
+            sources.precision = difference(outputs_on(detector, probes), rewritten, manifest.output).mean
+        if add_files := FORMATS[manifest.format].file_adder:
+            pkgutil.resolve_name(add_files)(scratch, detector, probes, _frames_with_targets(job))
         return manifest.model_copy(update={"drift_sources": sources}).seal(scratch, verification)
 
 
@@ -62,6 +65,10 @@ def _reduce(job: ArtifactJob, graph: ExactGraph, progress: Progress) -> tuple[De
         progress.update(f"{planned.name}: compiling")
         detector = conversion.open(pkgutil.resolve_name(compiler)(conversion.folder, detector.manifest))
     return detector, verify_reduced(detector, conversion.probes, simulated)
+
+
+def _frames_with_targets(job: ArtifactJob) -> list[Sample]:
+    return with_targets(job.frames.dataset.samples, StoredDetections(job.reference)) if job.frames else []
 
 
 def _calibration_set(job: ArtifactJob, progress: Progress) -> CalibrationSet | None:

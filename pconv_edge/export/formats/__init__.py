@@ -1,17 +1,18 @@
 """Artifact formats, one a file, each imported only when it is used.
 
-A file has `write(network, inputs, outputs, path, precision)`. A format for an accelerator is instead written as
-another, its source, and its file may have a `compile_source(folder, manifest)`.
+A file has `write(network, inputs, outputs, path, precision, drop_in)`. A format for an accelerator is instead written
+as another, its source, and its file may have a `compile_source(folder, manifest)` or an `add_files(detector, …)`.
 """
 
 import platform
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pconv_edge import packages
-from pconv_edge.artifacts.manifest import CpuSimulation
-from pconv_edge.artifacts.spec import Precision
+from pconv_edge.artifacts.head import DecodedOutput, Head
+from pconv_edge.artifacts.manifest import MODEL_FOLDERS, CpuSimulation, InputSpec, Manifest
+from pconv_edge.artifacts.spec import ArtifactSpec, Precision
 from pconv_edge.export.formats.scheme import Scheme
 from pconv_edge.runtimes import rknn_toolkit
 from pconv_edge.runtimes.engines import ENGINES
@@ -45,10 +46,32 @@ class Format:
     extra: str = "export"
     source: CpuSimulation | None = None
     why_no_toolchain: Callable[[], str | None] = lambda: None
+    is_default: bool = False
+    is_planar: bool = False  # its engine takes floats, and has its channels first at both ends
+    has_drop_in: bool = True
+    adds_files: bool = False
+    needs_frames: bool = False  # even in FP32, for a compiler that quantizes by itself
 
     @property
     def precisions(self) -> tuple[Precision, ...]:
         return (*self.floats, *self.schemes)
+
+    def scheme_for(self, spec: ArtifactSpec) -> Scheme | None:
+        scheme = self.schemes.get(spec.precision)
+        return replace(scheme, outputs="floats") if scheme and spec.interface == "dropin" else scheme
+
+    def ends_for(self, spec: ArtifactSpec, source: Manifest) -> tuple[InputSpec, Head, str]:
+        """The input, the head and the model file of an artifact that is made from this torch model."""
+        if spec.interface == "dropin":
+            # Ultralytics scales TFLite's boxes by the input's size, unless they are NMS-free.
+            in_fractions = self.name == "tflite" and not source.output.nms_free
+            decoded = DecodedOutput(box_unit="fractions" if in_fractions else "pixels")
+            head = source.output.model_copy(update={"decoded": decoded})
+            model_file = MODEL_FOLDERS[self.name][0] if self.name in MODEL_FOLDERS else self.model_file
+            return source.input.as_planar(with_trained_channels=True), head, model_file
+        if self.is_planar:
+            return source.input.as_planar(), source.output.model_copy(update={"layout": "NCHW"}), self.model_file
+        return source.input, source.output, self.model_file
 
     @property
     def converts_slowly(self) -> bool:
@@ -61,8 +84,11 @@ class Format:
 
     @property
     def compiler(self) -> str | None:
-        is_compiled = self.source and self.source.model_file != self.model_file
-        return f"{__name__}.{self.name.replace('-', '_')}_format:compile_source" if is_compiled else None
+        return f"{self._module}:compile_source" if self.source and self.source.model_file != self.model_file else None
+
+    @property
+    def file_adder(self) -> str | None:
+        return f"{self._module}:add_files" if self.adds_files else None
 
     def why_missing(self) -> str | None:
         """Why this format cannot be made and verified here, or None if it can."""
@@ -76,6 +102,10 @@ class Format:
         of_source = FORMATS[self.source.format] if self.source else ENGINES[self.name]
         own = ("ethos-u-vela" if module == "ethosu" else module for module in self.modules)
         return packages.versions(*own) | of_source.versions()
+
+    @property
+    def _module(self) -> str:
+        return f"{__name__}.{self.name.replace('-', '_')}_format"
 
     @property
     def _written_as(self) -> str:
@@ -96,6 +126,7 @@ FORMATS = {
                 Precision.int8_symmetric: SYMMETRIC,
             },
             without=("unpack_attention",),
+            is_default=True,
         ),
         Format(
             "openvino",
@@ -109,6 +140,7 @@ FORMATS = {
             },
             floats=(Precision.fp32, Precision.fp16, Precision.bf16),
             without=("unpack_attention", *CPU_ONLY),
+            is_default=True,
         ),
         Format(
             "tflite",
@@ -117,14 +149,30 @@ FORMATS = {
             {Precision.int8: Scheme(signed=True, outputs="pair"), Precision.int8_full: FULLY_INTEGER},
             without=("sum_concats",),
             platforms=("linux x86_64", "darwin arm64"),
+            is_default=True,
         ),
+        Format("ncnn", "model.param", ("pnnx",), {}, without=("unpack_attention", "pair_columns"), is_planar=True),
         Format(
             "tensorrt",
             "model.onnx",
             (),
-            {Precision.int8: SYMMETRIC},
+            {Precision.int8: replace(SYMMETRIC, floats_in_half=True)},
             without=("unpack_attention", "split_crosses", *CPU_ONLY),
             source=CpuSimulation(format="onnx", model_file="model.onnx"),
+            adds_files=True,
+        ),
+        Format(
+            "hailo",
+            "model.onnx",
+            (),
+            {},
+            floats=(Precision.fp32,),
+            without=("unpack_attention", "split_crosses", "pair_columns", *CPU_ONLY),
+            source=CpuSimulation(format="onnx", model_file="model.onnx"),
+            is_planar=True,
+            has_drop_in=False,
+            adds_files=True,
+            needs_frames=True,
         ),
         Format(
             "ethos-u",
@@ -135,6 +183,7 @@ FORMATS = {
             without=("sum_concats",),
             extra="vela",
             source=CpuSimulation(format="tflite", model_file="source.tflite"),
+            has_drop_in=False,
         ),
         Format(
             "rknn",
@@ -150,7 +199,8 @@ FORMATS = {
             without=("split_crosses", "pair_columns", *CPU_ONLY),
             source=CpuSimulation(format="onnx", model_file="source.onnx"),
             why_no_toolchain=rknn_toolkit.why_missing,
+            has_drop_in=False,
         ),
     ]
 }
-CPU_FORMATS = tuple(name for name, entry in FORMATS.items() if not entry.source)  # those made by default
+DEFAULT_FORMATS = tuple(name for name, entry in FORMATS.items() if entry.is_default)

@@ -17,6 +17,7 @@ class Scheme:
     outputs: Literal["floats", "integers", "pair"] = "floats"
     rounds_frame: bool = True  # otherwise the first layer stays in float
     least_integer_share: float = 0.81  # of the multiply-adds, when layers are kept in float
+    floats_in_half: bool = False  # the layers kept in float compute in FP16
     complete: bool = False  # nothing may stay in float
     without: tuple[str, ...] = ()  # passes that pay in float on this format, but not with these integers
 

@@ -1,5 +1,6 @@
 """TFLite, through litert-torch."""
 
+import zipfile
 from pathlib import Path
 
 import litert_torch
@@ -8,9 +9,9 @@ from ai_edge_litert.tools import flatbuffer_utils
 from ai_edge_quantizer import Quantizer
 from litert_torch.quantize import pt2e_quantizer, quant_config
 from torch import Tensor, nn
-from torch.fx import GraphModule
 
 from pconv_edge.artifacts.spec import Precision
+from pconv_edge.artifacts.ultralytics_metadata import ZIP_ENTRY, UltralyticsMetadata
 from pconv_edge.errors import PconvEdgeError
 
 
@@ -21,12 +22,17 @@ class NamedOutputs(nn.Module):
         self.names = names
         self.training = False  # a captured graph refuses eval()
 
-    def forward(self, image: Tensor) -> dict[str, Tensor]:
-        return dict(zip(self.names, self.network(image), strict=True))
+    def forward(self, **inputs: Tensor) -> dict[str, Tensor]:
+        return dict(zip(self.names, self.network(*inputs.values()), strict=True))
 
 
 def write(
-    network: GraphModule, inputs: dict[str, Tensor], outputs: list[str], path: Path, precision: Precision
+    network: nn.Module,
+    inputs: dict[str, Tensor],
+    outputs: list[str],
+    path: Path,
+    precision: Precision,
+    drop_in: UltralyticsMetadata | None = None,
 ) -> None:
     # The keyword and the dictionary's keys become the tensor names in the file's signature.
     litert_torch.convert(
@@ -42,9 +48,12 @@ def write(
     elif precision.is_integer:
         model = flatbuffer_utils.read_model_from_bytearray(bytearray(path.read_bytes()))
         _take_frame_as_integers(model)
-        if precision is Precision.int8_full:
+        if precision is Precision.int8_full and not drop_in:  # whose input and decoding are in float
             _refuse_floats(model)
         flatbuffer_utils.write_model(model, path)
+    if drop_in:
+        with zipfile.ZipFile(path, "a") as appended:
+            appended.writestr(zipfile.ZipInfo(ZIP_ENTRY), drop_in.as_json())  # with no date, so that the bytes repeat
 
 
 def _fusing_pairs() -> quant_config.QuantConfig:

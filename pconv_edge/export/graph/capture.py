@@ -25,7 +25,7 @@ class CameraNetwork(nn.Module):
 
 
 def blank_frame(spec: InputSpec) -> Tensor:
-    return torch.zeros(spec.shape, dtype=torch.uint8)
+    return torch.zeros(spec.shape, dtype=getattr(torch, spec.dtype))
 
 
 def capture(network: nn.Module, example: Tensor) -> ExportedProgram:

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.export import ExportedProgram
-from torch.fx import GraphModule, Node, map_arg
+from torch.fx import Graph, GraphModule, Node, map_arg
 
 aten = torch.ops.aten
 
@@ -52,6 +52,15 @@ def location_of(node: Node) -> str:
 
 def outputs_of(network: GraphModule) -> list[Node]:
     return network.graph.output_node().all_input_nodes
+
+
+def ending_in(network: GraphModule, outputs: list[Node]) -> GraphModule:
+    """A copy with these outputs, and without any node that they do not need."""
+    graph, copies = Graph(), dict[Node, Node]()
+    graph.graph_copy(network.graph, copies)
+    graph.output(tuple(copies[output] for output in outputs))
+    graph.eliminate_dead_code()
+    return GraphModule(network, graph)
 
 
 def channel_parts(node: Node) -> list[Node]:

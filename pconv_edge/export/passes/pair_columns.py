@@ -18,7 +18,8 @@ def pair_columns(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     paired, pairs = 0, {}
     for node, conv in convs(network):
         _, channels, height, width = shape_of(conv.input)
-        is_frame = conv.input.target is aten.permute.default and conv.input.args[1] == [0, 3, 1, 2]
+        is_moved = conv.input.target is aten.permute.default and conv.input.args[1] == [0, 3, 1, 2]
+        is_frame = is_moved or conv.input.target is aten.to.dtype  # one channel has the same bytes in either layout
         if not (is_frame and channels == 1 and width % 2 == 0 and (conv.stride[COLUMNS], conv.dilation) == (2, (1, 1))):
             continue
         start, before = divmod(conv.origin[COLUMNS], 2)
@@ -26,8 +27,9 @@ def pair_columns(network: GraphModule, options: PassOptions) -> tuple[int, str]:
         weight = weight.unflatten(2, (-1, 2)).permute(0, 3, 1, 2)
         with rebuilding(network, node) as builder:
             if conv.input not in pairs:
-                reshaped = builder.call(aten.reshape.default, source_of(conv.input), [1, height, width // 2, 2])
-                pairs[conv.input] = builder.repeat(conv.input, reshaped)
+                frame = source_of(conv.input) if is_moved else conv.input
+                reshaped = builder.call(aten.reshape.default, frame, [1, height, width // 2, 2])
+                pairs[conv.input] = builder.call(aten.permute.default, reshaped, [0, 3, 1, 2])
             origin, stride = (conv.origin[ROWS], start), (conv.stride[ROWS], 1)
             builder.replace(
                 replace(conv, input=pairs[conv.input], weight=weight, origin=origin, stride=stride).build(builder)

@@ -77,7 +77,14 @@ class Annotation:
             for node, layer in layer_of.items()
             if node.target is aten.conv2d.default and not _has_stored_weights(node)
         }
+        if head.decoded and not scheme.complete:  # 8 bits are too few for the box of a target of a few pixels
+            always_float |= {layer_of[level.boxes] for level in head.by_level(outputs_of(network))}
         return cls(network, scheme, head, frame, layer_of, quantized_for, always_float)
+
+    @property
+    def takes_uint8(self) -> bool:
+        """Otherwise the frame comes as floats from 0 to 1."""
+        return not source_of(self.frame).meta["val"].is_floating_point()
 
     @property
     def convs(self) -> list[Node]:

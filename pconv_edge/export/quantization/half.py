@@ -10,7 +10,8 @@ from pconv_edge.artifacts.spec import Precision
 from pconv_edge.export.conversion import Conversion
 from pconv_edge.export.quantization.calibration_set import CalibrationSet
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.detector import Detector, RawHead
+from pconv_edge.runtimes.detector import Detector
+from pconv_edge.runtimes.heads import RawHead
 
 
 class _InHalf(Interpreter):
@@ -31,7 +32,7 @@ def reduce_to_half(
     conversion: Conversion,
     frames: CalibrationSet | None,
     progress: Progress,
-) -> tuple[Detector, RawHead]:
+) -> tuple[Detector, list[RawHead]]:
     """The artifact, and what its arithmetic gives on the probes in torch."""
     detector = conversion.convert(network, manifest)
     if frames:

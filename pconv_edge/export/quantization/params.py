@@ -52,7 +52,7 @@ def choose_params(annotation: Annotation, seen: Mapping[Node, Range]) -> dict[No
     """`seen` has the lowest and highest value of each tensor that is computed and not merely moved."""
     scheme = annotation.scheme
     ranges = {node: (max(low, floor_of(annotation, node)), high) for node, (low, high) in seen.items()}
-    ranges[annotation.frame] = (0, 255)
+    ranges[annotation.frame] = (0, 255 if annotation.takes_uint8 else 1)
     for logits in annotation.class_logits:
         ranges[logits] = LOGIT_RANGE[0], max(LOGIT_RANGE[1], seen[logits][1])
 

@@ -8,7 +8,7 @@ import torch.ao.quantization.fx._decomposed  # registers the operators
 from torch import Tensor
 from torch.fx import Graph, GraphModule, Node
 
-from pconv_edge.export.graph.nodes import source_of
+from pconv_edge.export.graph.nodes import ACTIVATIONS, aten, source_of
 from pconv_edge.export.quantization.calibration import Calibration
 
 operators = torch.ops.quantized_decomposed
@@ -27,6 +27,8 @@ def with_integers(calibration: Calibration, in_float: Collection[str]) -> GraphM
             writer.copy_integer_output(node)
         elif node in calibration.weights and annotation.layer_of[node] not in in_float:
             writer.copy_integer_conv(node)
+        elif annotation.scheme.floats_in_half and (node in calibration.weights or writer.activates_half(node)):
+            writer.copy_in_half(node)
         else:
             writer.copy(node)
         if node in annotation.layer_of and node not in outputs and annotation.is_quantized(node, in_float):
@@ -42,9 +44,22 @@ class _Writer:
         self._graph = Graph()
         self._copies: dict[Node, Node] = {}
         self._integers: dict[Node, Node] = {}
+        self._halves: dict[Node, Node] = {}
 
     def copy(self, node: Node) -> None:
         self._copies[node] = self._graph.node_copy(node, self._read)
+
+    def copy_in_half(self, node: Node) -> None:
+        """Between casts, since a quantize operator of opset 17 takes only FP32."""
+
+        def read(one: Node) -> Node:
+            return self._halves.get(one) or self._graph.call_function(aten.to.dtype, (self._read(one), torch.float16))
+
+        self._halves[node] = self._graph.node_copy(node, read)
+        self._copies[node] = self._graph.call_function(aten.to.dtype, (self._halves[node], torch.float32))
+
+    def activates_half(self, node: Node) -> bool:
+        return node.target in ACTIVATIONS and source_of(node) in self._halves
 
     def copy_integer_conv(self, node: Node) -> None:
         weights = self._calibration.weights[node]
@@ -67,8 +82,9 @@ class _Writer:
             self.round(node)
 
     def round(self, node: Node) -> None:
-        if node is self._calibration.annotation.frame and not self._scheme.signed:
-            self._integers[node] = self._copies[source_of(node)]  # it came as uint8
+        annotation = self._calibration.annotation
+        if node is annotation.frame and annotation.takes_uint8 and not self._scheme.signed:
+            self._integers[node] = self._copies[source_of(node)]
         else:
             self._integers[node] = self._call(operators.quantize_per_tensor, self._copies[node], *self._params_of(node))
 

@@ -20,7 +20,8 @@ from pconv_edge.export.quantization.params import LOGIT_RANGE
 from pconv_edge.export.quantization.qdq import with_integers
 from pconv_edge.export.quantization.sensitivity import drift_by_layer, measure_roundings
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.detector import Detector, RawHead
+from pconv_edge.runtimes.detector import Detector
+from pconv_edge.runtimes.heads import RawHead
 
 RATED_FRAMES = 48
 # The error in the targets' logits, for each share of mAP50 that may be lost, above which a version seldom holds surely.
@@ -36,11 +37,13 @@ def reduce_to_integers(
     conversion: Conversion,
     frames: CalibrationSet | None,
     progress: Progress,
-) -> tuple[Detector, RawHead]:
+) -> tuple[Detector, list[RawHead]]:
     """The artifact, and what its arithmetic gives on the probes in torch."""
     assert frames
     name, spec = manifest.name, manifest.input
-    annotation = Annotation.of(network, FORMATS[manifest.format].schemes[manifest.precision], manifest.output)
+    scheme = FORMATS[manifest.format].scheme_for(manifest.spec)
+    assert scheme
+    annotation = Annotation.of(network, scheme, manifest.output)
     calibration = calibrate(annotation, frames.examples(f"{name}: calibrating", frames.samples, spec))
     rated = frames.examples(f"{name}: rating each layer", spread(frames.with_targets, RATED_FRAMES), spec)
     roundings = measure_roundings(calibration, rated, conversion.box_branches)
@@ -105,7 +108,7 @@ def settle(
 
 def _describe_outputs(head: Head, calibration: Calibration, in_float: frozenset[str]) -> Head:
     annotation, integers = calibration.annotation, {}
-    for name, output in zip(head.names, map(source_of, annotation.outputs), strict=True):
+    for name, output in zip(head.raw_names, map(source_of, annotation.outputs), strict=True):
         if annotation.scheme.outputs != "floats" and annotation.is_quantized(output, in_float):
             integers[name] = OutputScale(
                 scale=calibration.params[output].scale, zero_point=calibration.params[output].zero_point

@@ -11,7 +11,7 @@ from torch.fx import Node
 from torch.fx.node import map_aggregate
 
 from pconv_edge.artifacts.head import LevelOutputs
-from pconv_edge.export.graph.nodes import outputs_of, source_of
+from pconv_edge.export.graph.nodes import ending_in, outputs_of, source_of
 from pconv_edge.export.passes.detach_boxes import box_branch_of
 from pconv_edge.export.slimming.student import Student, weight_names
 
@@ -27,7 +27,7 @@ class SparseRun:
             branch = box_branch_of(student.network, source_of(level.boxes))  # empty if it is no plain chain
             self._branches.append([(conv.made_from, silu) for conv, silu in branch if conv.made_from])
             outputs += [level.scores, branch[0][0].input if branch else source_of(level.boxes)]
-        self._trunk = student.ending_in(outputs)
+        self._trunk = ending_in(student.network, outputs)
         for node in self._trunk.graph.nodes:  # capturing wrote the CPU into the operators that name a device
             node.args, node.kwargs = map_aggregate(
                 (node.args, node.kwargs), lambda value: device if isinstance(value, torch.device) else value

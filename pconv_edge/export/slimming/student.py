@@ -5,13 +5,13 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.fx import Graph, GraphModule, Node
+from torch.fx import GraphModule, Node
 
 from pconv_edge.artifacts.head import Head
 from pconv_edge.artifacts.manifest import InputSpec
 from pconv_edge.export.graph.capture import blank_frame, capture
 from pconv_edge.export.graph.conv import convs
-from pconv_edge.export.graph.nodes import arguments, aten, calls, editable, outputs_of, rebuilding, shape_of
+from pconv_edge.export.graph.nodes import arguments, aten, calls, editable, ending_in, outputs_of, rebuilding, shape_of
 from pconv_edge.export.passes.manager import apply_passes
 from pconv_edge.export.passes.options import PASS_NAMES, PassOptions
 
@@ -58,15 +58,8 @@ class Student:
     def with_levels(self, strides: list[int]) -> "Student":
         """Without the other head levels, and without any node or weight that nothing reads."""
         by_stride = dict(zip(self.head.strides, self.head.by_level(outputs_of(self.network)), strict=True))
-        network = self.ending_in([output for stride in strides for output in by_stride[stride]])
+        network = ending_in(self.network, [output for stride in strides for output in by_stride[stride]])
         return Student(network, Head.dense(strides, self.head.box_bins, self.head.nms_free))
-
-    def ending_in(self, outputs: list[Node]) -> GraphModule:
-        graph, copies = Graph(), dict[Node, Node]()
-        graph.graph_copy(self.network.graph, copies)
-        graph.output(tuple(copies[output] for output in outputs))
-        graph.eliminate_dead_code()
-        return GraphModule(self.network, graph)
 
     @property
     def convs(self) -> list[Node]:

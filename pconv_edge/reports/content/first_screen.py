@@ -201,7 +201,7 @@ def _unchecked_file(option: Option) -> list[str]:
         return []
     return [
         "The artifacts were not found near the results file, so they may have changed. Before you ship, check that "
-        f"the SHA-256 of {manifest.model_file} starts with {manifest.files[manifest.model_file][:HASH_LENGTH]}."
+        f"the SHA-256 of {manifest.graph_file} starts with {manifest.files[manifest.graph_file][:HASH_LENGTH]}."
     ]
 
 

@@ -62,8 +62,8 @@ def engines(results: Results) -> Table:
             describe_counts(one.engine.placement),
             describe_counts(one.engine.convolutions),
             str(one.engine.threads),
-            one.manifest.model_file,
-            one.manifest.files[one.manifest.model_file][:HASH_LENGTH],
+            one.manifest.graph_file,
+            one.manifest.files[one.manifest.graph_file][:HASH_LENGTH],
         ]
         for one in results.measurements
         if one.engine and one.manifest

@@ -45,7 +45,7 @@ def _row(decision: Decision, option: Option) -> dict[str, object]:
         "over_budget": ", and ".join(measurement.over_budget),
         "reason": measurement.reason,
         "checkpoint_sha256": manifest and manifest.source.sha256,
-        "model_sha256": manifest and manifest.files.get(manifest.model_file),
+        "model_sha256": manifest and manifest.files.get(manifest.graph_file),
         "pconv_edge": run.pconv_edge,
         "input_height": manifest and manifest.input.height,
         "input_width": manifest and manifest.input.width,

@@ -135,6 +135,11 @@ class _RknnSimulator(EngineEntry):
         return rknn_toolkit.why_missing()
 
 
+class _Hailo(EngineEntry):
+    def why_missing(self) -> str:
+        return "pconv-edge does not run Hailo's compiled files. Time one with `hailortcli benchmark model.hef`."
+
+
 LITERT = ("ai_edge_litert", "tflite_runtime")
 # By artifact format.
 ENGINES = {
@@ -143,6 +148,7 @@ ENGINES = {
     ),
     "openvino": EngineEntry("openvino_engine:OpenVinoEngine", ("openvino",), "openvino", ("cpu", "gpu", "npu")),
     "tflite": _LiteRt("litert_engine:LiteRtEngine", LITERT, "litert", ("cpu", DELEGATE)),
+    "ncnn": EngineEntry("ncnn_engine:NcnnEngine", ("ncnn",), "ncnn", ("cpu",)),
     "tensorrt": _TensorRt(
         "tensorrt_engine:TensorRtEngine",
         ("tensorrt",),
@@ -154,6 +160,7 @@ ENGINES = {
     "ethos-u": _LiteRt("litert_engine:LiteRtEngine", LITERT, "litert", ("libethosu_delegate.so", DELEGATE)),
     "rknn": EngineEntry("rknn_engine:RknnEngine", ("rknnlite",), "rknn", ("npu",), ("rknn-toolkit-lite2",)),
     "rknn-simulator": _RknnSimulator("rknn_engine:RknnSimulator", (), "", ("cpu",)),
+    "hailo": _Hailo("", (), "", ("hailo",)),
     "torch": EngineEntry("torch_engine:TorchEngine", ("torch",), "export", ("cpu", "cuda")),
 }
 
@@ -179,7 +186,7 @@ def open_engine(folder: Path, manifest: Manifest, inputs: Tensors, threads: int,
     packages.require(f"run {name}", entry.why_missing())
     setup = Setup(threads, manifest.precision, device or entry.devices[0])
     try:
-        return entry.load()(folder / manifest.model_file, inputs, manifest.output.names, setup)
+        return entry.load()(folder / manifest.graph_file, inputs, manifest.output.names, setup)
     except PconvEdgeError:
         raise
     except Exception as error:  # each engine has exception types of its own
