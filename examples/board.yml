@@ -1,7 +1,8 @@
 # Exports on a hosted runner, and compares the result with a baseline that is stored on a board.
 # To store the first baseline, or to replace it, run this workflow by hand with "promote".
-# The board is a self-hosted runner, and has pconv-edge and its engine on its PATH.
-# It runs only on pushes: a pull request from a fork must never reach a self-hosted runner.
+# The board is a self-hosted runner, and has git-lfs, pconv-edge and its engine on its PATH.
+# Use it in a private repository only. In a public one, a fork's pull request can bring a workflow of its own and run
+# it on your board, whatever this file's triggers are.
 name: Detector gate on the board
 
 on:
@@ -40,6 +41,7 @@ jobs:
 
   compare:
     needs: export
+    if: github.event.repository.private
     runs-on: [self-hosted, linux, ARM64]
     timeout-minutes: 60
     steps:

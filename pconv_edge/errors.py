@@ -33,6 +33,10 @@ class IncompleteError(PconvEdgeError):
         return type(self), (self.failures, self.result)
 
 
+class VendorError(PconvEdgeError):
+    """A vendor's library failed, and gives the cause only in what it prints."""
+
+
 class DeviceAbsentError(PconvEdgeError):
     """The hardware, or its driver, is not on this machine."""
 

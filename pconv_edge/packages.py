@@ -12,7 +12,10 @@ from pconv_edge.errors import InputError
 PROJECT = "pconv-edge"
 # Both engines report their use unless these are set before they are imported.
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
-MACHINES = [{"sys_platform": "linux", "platform_machine": machine} for machine in ("x86_64", "aarch64")]
+MACHINES = [
+    {"sys_platform": "linux", "platform_machine": machine, "platform_release": "", "python_version": "3.11"}
+    for machine in ("x86_64", "aarch64")
+]
 
 
 class Board(BaseModel, extra="forbid"):
@@ -25,8 +28,9 @@ class Board(BaseModel, extra="forbid"):
 
 
 def versions(*distributions: str) -> dict[str, str]:
-    """The versions of those that are installed."""
-    return {name: found.version for name in distributions for found in metadata.distributions(name=name)}
+    """The versions of those that are installed. A venv's package hides the system's, which comes later."""
+    found = {name: next(iter(metadata.distributions(name=name)), None) for name in distributions}
+    return {name: first.version for name, first in found.items() if first}
 
 
 def own_version() -> str:
@@ -41,13 +45,17 @@ def is_installed(module: str) -> bool:
 def requirements(extra: str | None = None) -> list[str]:
     """An extra's packages, or those of the base install."""
     declared = [Requirement(line) for line in metadata.requires(PROJECT) or []]
-    return [f"{one.name}{one.specifier}" for one in declared if (_belongs_to(one, extra) if extra else not one.marker)]
+    return [
+        f"{one.name}{one.specifier}"
+        for one in declared
+        if _belongs_to(one, extra or "") and not (extra and _belongs_to(one, ""))
+    ]
 
 
 def _belongs_to(requirement: Requirement, extra: str) -> bool:
     """On a workstation or on a board, since the list may be for another machine than this one."""
     marker = requirement.marker
-    return marker is not None and any(marker.evaluate(machine | {"extra": extra}) for machine in MACHINES)
+    return marker is None or any(marker.evaluate(machine | {"extra": extra}) for machine in MACHINES)
 
 
 def install_command(extra: str) -> str:

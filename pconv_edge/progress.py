@@ -15,6 +15,9 @@ class Progress:
     def note(self, text: str) -> None:
         """A line that should stay on the screen."""
 
+    def pause(self) -> None:
+        """Leave the screen alone until the next update, since another program may ask the user something."""
+
     def track(self, task: str, items: Sequence[T]) -> Iterator[T]:
         for done, item in enumerate(items):
             self.update(task, done, len(items))

@@ -19,12 +19,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, Generic, TypeVar, cast
 
-from pconv_edge.errors import PconvEdgeError, summarise
+from pconv_edge.errors import PconvEdgeError, VendorError, summarise
 from pconv_edge.packages import NO_TELEMETRY
 from pconv_edge.progress import Progress
 
 SILENCE_LIMIT_S = 1800.0  # without any progress; converting a large model on a slow machine takes minutes
 PR_SET_PDEATHSIG = 1
+QUOTED = 500  # characters of a process's output, where only that can tell why it failed
 
 # The caller's import path replaces the default one, which starts with the current folder. That folder
 # is often a training fork, and its `ultralytics` must not be imported.
@@ -117,16 +118,19 @@ class Worker(Generic[Question, Answer]):
         self.process.wait()
 
     def answer(self) -> Answer:
-        """Any failure becomes a PconvEdgeError. After an unforeseen one, the process's output is kept in the log."""
+        """Any failure becomes a PconvEdgeError. After any but a plain refusal, the process's output is kept."""
         kind, value = self._next_answer()
         if kind == "result":
             return cast(Answer, value)
         if kind == "refusal":
             raise value
+        self._output.seek(0)
+        printed = self._output.read()
+        if kind == "unexplained" and (last_words := " ".join(printed.decode(errors="replace").split())[-QUOTED:]):
+            value = f"{value.rstrip('.')}. Its last output: {last_words}"
         if self._log:
-            self._output.seek(0)
             self._log.parent.mkdir(parents=True, exist_ok=True)
-            self._log.write_bytes(self._output.read())
+            self._log.write_bytes(printed)
         raise PconvEdgeError(f"{value} (details in {self._log})" if self._log else value)
 
     def _next_answer(self) -> tuple[str, Any]:
@@ -139,7 +143,10 @@ class Worker(Generic[Question, Answer]):
                 getattr(self._progress, kind)(*value)
             elif kind == "closed":
                 code = self.process.wait()
-                return "failure", f"its process died: {signal.strsignal(-code) if code < 0 else f'exit code {code}'}"
+                return (
+                    "unexplained",
+                    f"its process died: {signal.strsignal(-code) if code < 0 else f'exit code {code}'}",
+                )
             else:
                 return kind, value
 
@@ -192,7 +199,10 @@ def serve() -> None:
     except Exception as error:
         # A library's error that was only put into words still has a traceback worth keeping.
         wraps_another = type(error) is PconvEdgeError and error.__cause__ is not None
-        if isinstance(error, PconvEdgeError) and not wraps_another:
+        if isinstance(error, VendorError):
+            sys.stdout.flush()
+            _send(pipe, ("unexplained", str(error)))
+        elif isinstance(error, PconvEdgeError) and not wraps_another:
             _send(pipe, ("refusal", error))
         else:
             traceback.print_exc()

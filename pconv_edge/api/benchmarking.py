@@ -1,5 +1,6 @@
 """`bench`: measure an output folder, here or on boards."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import overload
@@ -7,9 +8,10 @@ from urllib.parse import quote
 
 from typing_extensions import Unpack
 
+from pconv_edge.api.importing import model_of, with_imported
 from pconv_edge.api.keywords import command_line, resolve
 from pconv_edge.api.options import BenchOptions, FilePath, MeasuringOptions, Names
-from pconv_edge.api.parsing import as_path, optional_path
+from pconv_edge.api.parsing import as_path, one_or_many, optional_path
 from pconv_edge.api.requests import bench_settings, dataset_of, hosts_of
 from pconv_edge.artifacts.output_folder import OutputFolder
 from pconv_edge.benchmarks import pipeline
@@ -20,18 +22,21 @@ from pconv_edge.decisions.precision_flags import flag_precisions
 from pconv_edge.errors import IncompleteError, InputError, PconvEdgeError, explaining_os_errors
 from pconv_edge.progress import Progress
 from pconv_edge.remote.host import Host, bench_on_host
+from pconv_edge.runtimes.ultralytics_file import ExportedFile, is_exported_file
 from pconv_edge.sharing import without_paths
+
+Paths = FilePath | Sequence[FilePath]
 
 
 @overload
 def bench(
-    folder: FilePath, *, host: str | None = None, progress: Progress | None = None, **keywords: Unpack[MeasuringOptions]
+    folder: Paths, *, host: str | None = None, progress: Progress | None = None, **keywords: Unpack[MeasuringOptions]
 ) -> Results: ...
 
 
 @overload
 def bench(
-    folder: FilePath,
+    folder: Paths,
     *,
     host: list[str] | tuple[str, ...],
     progress: Progress | None = None,
@@ -41,7 +46,7 @@ def bench(
 
 @explaining_os_errors()
 def bench(
-    folder: FilePath,
+    folder: Paths,
     *,
     host: Names | None = None,
     progress: Progress | None = None,
@@ -49,23 +54,25 @@ def bench(
 ) -> Results | list[Results]:
     """Measure latency, accuracy and drift, and save the results. Several hosts or sizes give a list of results.
 
+    `folder` may also be a file that Ultralytics exported, or a list of one folder and such files.
     If a measurement or a host fails, the others go on, and an IncompleteError holds their results.
     """
     given = {**keywords, "host": host}
     options = resolve(BenchOptions, given, not_from_config=["out"])  # there it is a folder, for the other commands
-    output, file = OutputFolder(as_path(folder)), optional_path(options.get("out"))
+    paths, file = list(map(as_path, one_or_many(folder))), optional_path(options.get("out"))
     if file and file.is_dir():
         raise InputError(f"--out takes a file here, and {file} is a folder. Try {file / 'results.json'}.")
-    job = BenchJob.of(options, command_line("bench", [output.root], given))
+    job = BenchJob.of(options, command_line("bench", paths, given))
+    output, exported = _sort_out(paths)
     folders = output.current()
-    for one in folders:
-        one.artifacts()  # any other folder is refused before it is touched
     if file and len(folders) > 1:
         raise InputError(f"{output.root} has several input sizes, each with its own results. Leave out --out.")
     all_results, failures = list[Results](), list[PconvEdgeError]()
     for one in folders:
         with one.claimed():
-            measured, failed = job.measure(one, progress or Progress(), file)
+            measured, failed = job.measure(
+                with_imported(one, _those_for(one, folders, exported)), progress or Progress(), file
+            )
         all_results += measured
         failures += failed
     if len(failures) == 1 and not all_results:
@@ -75,6 +82,25 @@ def bench(
     if failures:
         raise IncompleteError(failures, result)
     return result
+
+
+def _sort_out(paths: list[Path]) -> tuple[OutputFolder, list[ExportedFile]]:
+    """Without an output folder, the work goes into a new one beside the first file."""
+    own = [path for path in paths if not is_exported_file(path)]
+    if len(own) > 1 or not paths:
+        raise InputError(
+            "Give one folder that `pconv-edge export` wrote, any files that Ultralytics exported, or both."
+        )
+    for folder in OutputFolder(own[0]).current() if own else []:
+        folder.artifacts()  # any other folder is refused before it is touched
+    exported = [ExportedFile.read(path) for path in paths if path not in own]
+    return OutputFolder(own[0] if own else paths[0].absolute().with_name(f"{paths[0].name}-bench")), exported
+
+
+def _those_for(folder: OutputFolder, folders: list[OutputFolder], exported: list[ExportedFile]) -> list[ExportedFile]:
+    """Among several input sizes, a file goes with its own size, or else with the first."""
+    by_size = {model.spec.input_size: one for one in folders if (model := model_of(one))}
+    return [file for file in exported if by_size.get(file.manifest.spec.input_size, folders[0]) == folder]
 
 
 @dataclass(frozen=True)

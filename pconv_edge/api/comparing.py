@@ -1,11 +1,13 @@
 """`compare`: the gate for CI."""
 
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from typing_extensions import Unpack
 
 from pconv_edge.api.config import budgets_from, out_in_config, tolerances_from
+from pconv_edge.api.importing import import_beside, model_of
 from pconv_edge.api.keywords import flag, resolve
 from pconv_edge.api.options import CompareOptions, FilePath
 from pconv_edge.api.parsing import as_path, optional_path, parse_choices, parse_share, parse_time
@@ -20,8 +22,10 @@ from pconv_edge.progress import Progress
 from pconv_edge.remote.host import compare_on_host
 from pconv_edge.reports.gate import check_can_write_comparison, withdraw_comparison, write_comparison
 from pconv_edge.runtimes.detector import DEFAULT_CONF
+from pconv_edge.runtimes.ultralytics_file import ExportedFile, is_exported_file
 
 FOR_FOLDERS = ("data", "threads", "device", "host", "time_limit", "conf")  # results are measured already
+Runnable = OutputFolder | ExportedFile
 
 
 @explaining_os_errors()
@@ -34,6 +38,7 @@ def compare(
 ) -> Comparison:
     """Compare two folders by running them side by side, or two results by what they hold.
 
+    A file that Ultralytics exported may stand for a folder.
     A candidate that is worse raises nothing: the result's `verdict` is "pass", "fail" or "inconclusive".
     """
     withdraw_verdict(keywords.get("out"), keywords.get("config"))
@@ -45,7 +50,7 @@ def compare(
     if isinstance(before, Results) and isinstance(after, Results):
         _refuse_measuring_options(keywords)
         comparison = compare_results(before, after, settings)
-    elif isinstance(before, OutputFolder) and isinstance(after, OutputFolder):
+    elif not (isinstance(before, Results) or isinstance(after, Results)):
         comparison = _run_both(before, after, options, settings, progress or Progress())
     else:
         raise InputError("Give two folders, to time them side by side, or two results files; not one of each.")
@@ -73,12 +78,14 @@ def _gate_settings(options: CompareOptions) -> GateSettings:
     )
 
 
-def _open(side: Results | FilePath) -> Results | OutputFolder:
+def _open(side: Results | FilePath) -> Results | OutputFolder | ExportedFile:
     if isinstance(side, Results):
         return side
     path: Path = as_path(side)
     if not path.exists():
         raise InputError(f"There is nothing at {path}. Give two folders that export wrote, or two results files.")
+    if is_exported_file(path):
+        return ExportedFile.read(path)
     return OutputFolder(path) if path.is_dir() else Results.load(path, with_pictures=False)
 
 
@@ -91,7 +98,7 @@ def _refuse_measuring_options(given: Mapping[str, object]) -> None:
 
 
 def _run_both(
-    before: OutputFolder, after: OutputFolder, options: CompareOptions, settings: GateSettings, progress: Progress
+    before: Runnable, after: Runnable, options: CompareOptions, settings: GateSettings, progress: Progress
 ) -> Comparison:
     hosts = hosts_of(options)
     if len(hosts) > 1:
@@ -99,6 +106,23 @@ def _run_both(
     dataset = dataset_of(options)
     if dataset:
         progress.note(f"{dataset.path}: {dataset.found}")
-    if hosts:
-        return compare_on_host(hosts[0], before, after, dataset, settings, progress)
-    return compare_folders(before, after, dataset, settings, progress)
+    with tempfile.TemporaryDirectory() as scratch:
+        old, new = (
+            _as_folder(before, after, Path(scratch, "baseline")),
+            _as_folder(after, before, Path(scratch, "candidate")),
+        )
+        if hosts:
+            comparison = compare_on_host(hosts[0], old, new, dataset, settings, progress)
+        else:
+            comparison = compare_folders(old, new, dataset, settings, progress)
+    comparison.baseline, comparison.candidate = (
+        str(side.root if isinstance(side, OutputFolder) else side.graph) for side in (before, after)
+    )
+    return comparison
+
+
+def _as_folder(side: Runnable, other: Runnable, scratch: Path) -> OutputFolder:
+    if isinstance(side, OutputFolder):
+        return side
+    import_beside(model_of(other) if isinstance(other, OutputFolder) else None, side, scratch / side.manifest.name)
+    return OutputFolder(scratch / side.manifest.name)

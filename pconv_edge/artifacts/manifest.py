@@ -149,6 +149,7 @@ class Manifest(Document):
     tools: dict[str, str]
     key: str  # a hash of everything that went into the artifact
     model_file: str
+    device: str | None = None  # where it runs unless told otherwise, if that is not its engine's first
     simulation: Annotated[CpuSimulation | None, stored_as("stand_in")] = None
     compiled: Compiled | None = None
     files: dict[FileName, str] = {}  # name -> SHA-256
@@ -220,7 +221,7 @@ class Manifest(Document):
         return sealed
 
     def as_simulated(self) -> "Manifest":
-        return self.model_copy(update=dict(self.simulation or {}))
+        return self.model_copy(update={**dict(self.simulation), "device": None} if self.simulation else {})
 
     def check_files(self, folder: Path) -> None:
         check_hashes(folder, self.files)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -15,7 +15,7 @@ from pconv_edge.sharing import MayHoldPaths
 from pconv_edge.storage import Document, locked, write_atomically
 
 Status = Literal["ok", "failed", "skipped"]
-MEASUREMENTS, LOGS = "cells", "logs"
+MEASUREMENTS, LOGS, IMPORTED = "cells", "logs", "imported"
 CLAIM = ".pconv-edge-output"
 SIZES, SIZE_NAME = "pconv-edge-sizes.txt", re.compile(r"\d+x\d+")
 
@@ -53,6 +53,7 @@ class ExportRecord(Document):
 @dataclass(frozen=True)
 class OutputFolder:
     root: Path
+    beside: tuple[str, ...] = field(default=(), compare=False)  # the imported files to measure with its artifacts
 
     @property
     def reference(self) -> Path:
@@ -84,6 +85,10 @@ class OutputFolder:
 
     def artifact(self, name: str) -> Path:
         return self.root / "artifacts" / name
+
+    def imported(self, name: str) -> Path:
+        """A copy of a file that Ultralytics exported. It is measured only by the command that names that file."""
+        return self.root / IMPORTED / name
 
     def of_size(self, size: tuple[int, int]) -> "OutputFolder":
         """An export at several input sizes gives each an output folder of its own, inside this one."""
@@ -122,6 +127,8 @@ class OutputFolder:
 
     def folder_of(self, artifact: str) -> Path:
         """By the name that results give it."""
+        if (self.imported(artifact) / MANIFEST).is_file():
+            return self.imported(artifact)
         if self.is_one_artifact:
             return self.root
         return self.reference if artifact == self.reference.name else self.artifact(artifact)
@@ -132,14 +139,19 @@ class OutputFolder:
 
     def artifacts(self, may_be_none: bool = False) -> list[Path]:
         """The root may also be a single artifact's folder."""
+        imported = list(map(self.imported, self.beside))
         if self.is_one_artifact:
-            return [self.root]
+            return [self.root, *imported]
         if (sizes := self.current()) != [self] and not may_be_none:
             raise InputError(f"{self.root} has several input sizes. Give the folder of one, such as {sizes[0].root}.")
-        found = sorted(path.parent for path in self.root.glob(f"artifacts/[!.]*/{MANIFEST}"))
+        found = sorted(path.parent for path in self.root.glob(f"artifacts/[!.]*/{MANIFEST}")) + imported
         if not (found or may_be_none):
             raise InputError(f"There are no artifacts in {self.root}. Give the folder that `pconv-edge export` wrote.")
         return found
+
+    @property
+    def holds_models(self) -> bool:
+        return bool(self.artifacts(may_be_none=True)) or any(self.root.glob(f"{IMPORTED}/*/{MANIFEST}"))
 
     def read_record(self) -> ExportRecord:
         return ExportRecord.read(self.export_record) if self.export_record.is_file() else ExportRecord(outcomes=[])

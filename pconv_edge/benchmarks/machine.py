@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 from pydantic import BaseModel
 
-from pconv_edge.benchmarks.telemetry import jetson, nvidia
+from pconv_edge.benchmarks.telemetry import jetson, linux, nvidia
 from pconv_edge.benchmarks.telemetry.probes import read_text
 from pconv_edge.resources import MEGABYTE
 
@@ -15,6 +15,8 @@ NOTABLE_FEATURES = {
     *("avx2", "fma", "avx512f", "avx512_vnni", "avx_vnni", "avx512_bf16", "amx_tile"),
     *("asimd", "asimddp", "asimdhp", "i8mm", "bf16", "sve"),
 }
+
+PIN_CLOCKS = "pin the clocks: `sudo jetson_clocks` on a Jetson, or the devfreq governor `performance` on other boards"
 
 
 class Machine(BaseModel):
@@ -31,6 +33,7 @@ class Machine(BaseModel):
     cores: int | None
     logical_cores: int | None
     governor: str | None
+    accelerator_mhz: dict[str, tuple[int, int]] = {}  # the lowest and highest clock of a board's GPU and NPU
     memory_mb: int
     python: str
 
@@ -55,6 +58,7 @@ def describe_machine() -> Machine:
         cores=psutil.cpu_count(logical=False),
         logical_cores=psutil.cpu_count(),
         governor=read_text(Path("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor")) or None,
+        accelerator_mhz=linux.clock_ranges(Path("/")),
         memory_mb=round(psutil.virtual_memory().total / MEGABYTE),
         python=platform.python_version(),
     )

@@ -8,6 +8,7 @@ import typer
 
 from pconv_edge import packages
 from pconv_edge.cli.bench import bench
+from pconv_edge.cli.build_engine import build_engine
 from pconv_edge.cli.bundle import bundle
 from pconv_edge.cli.compare import CompareCommand, compare
 from pconv_edge.cli.demo import demo
@@ -23,7 +24,8 @@ from pconv_edge.cli.sweep import sweep
 from pconv_edge.errors import IncompleteError, PconvEdgeError, explaining_os_errors
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in demo, run, export, bench, compare, report, predict, bundle, inspect, sweep, doctor, setup_rknn:
+COMMANDS = demo, run, export, bench, compare, report, predict, bundle, build_engine, inspect, sweep, doctor, setup_rknn
+for command in COMMANDS:
     app.command(cls=CompareCommand if command is compare else None)(command)
 
 

@@ -12,7 +12,10 @@ from pconv_edge.reports.render.terminal import print_results
 
 def bench(
     context: typer.Context,
-    folder: options.Folder,
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIR [FILE]...", help="What `export` wrote, files that Ultralytics exported, or both."),
+    ],
     data: options.Data = None,
     threads: options.Threads = None,
     device: options.Device = None,
@@ -31,7 +34,7 @@ def bench(
     config: options.Config = None,
 ) -> None:
     """Measure latency, accuracy and drift, here or on boards."""
-    call_and_show(lambda progress: api.bench(folder, progress=progress, **options.given(context)), show_results)
+    call_and_show(lambda progress: api.bench(paths, progress=progress, **options.given(context)), show_results)
 
 
 def show_results(measured: api.Results | list[api.Results]) -> None:

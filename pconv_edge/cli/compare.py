@@ -55,8 +55,10 @@ class CompareCommand(TyperCommand):
 
 def compare(
     context: typer.Context,
-    baseline: Annotated[Path, Argument(help="An artifact's folder, an output folder, or a results file.")],
-    candidate: Annotated[Path, Argument(help="A folder if the baseline is one, or else a results file.")],
+    baseline: Annotated[
+        Path, Argument(help="An artifact, an output folder, an export of Ultralytics', or a results file.")
+    ],
+    candidate: Annotated[Path, Argument(help="A results file if the baseline is one, or else any of the others.")],
     data: options.Data = None,
     tolerance: Tolerances = None,
     budget: options.Budgets = None,

@@ -23,7 +23,7 @@ def doctor() -> None:
     # Each job: why it cannot be done, the modules that must import, and the extra that brings them.
     jobs: dict[str, tuple[str | None, Sequence[str], str]] = {}
     for name, engine in ENGINES.items():
-        if name != "rknn-simulator":  # it comes with `export rknn`
+        if name not in ("rknn-simulator", "hailo"):  # the first comes with `export rknn`, and the second never runs
             jobs[f"run {name}"] = engine.why_missing(), engine.installed_modules()[:1], engine.extra
     no_capture = packages.why_missing(CAPTURE_MODULES, "export")
     jobs["open checkpoints"] = no_capture, CAPTURE_MODULES, "export"

@@ -1,6 +1,7 @@
 import typer
 
 from pconv_edge import api
+from pconv_edge.artifacts.manifest import read_manifest
 from pconv_edge.cli import options
 from pconv_edge.cli.output import call_and_show, say
 from pconv_edge.export.passes.options import HeadChoice, Reparam
@@ -41,4 +42,6 @@ def export(
 def _show(made: api.Export) -> None:
     say(made.rebuild.text, "bold yellow" if made.rebuild.falls_short else "")
     for folder in made.artifacts.values():
-        say(f"Artifact: {folder}")
+        manifest = read_manifest(folder)
+        is_for_yolo = manifest.interface == "dropin" and manifest.format != "tensorrt"  # that is built on the board
+        say(f"Artifact: {folder}" + (f" (give YOLO its {manifest.model_file})" if is_for_yolo else ""))

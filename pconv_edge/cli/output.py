@@ -36,6 +36,7 @@ class _TerminalProgress(Progress):
                 self._logged.add(task)
                 side_console.print(plain(f"… {task}"), soft_wrap=True)
             return
+        self._bar.start()
         if not self._bar.tasks or self._bar.tasks[0].description != task:
             for finished in self._bar.task_ids:
                 self._bar.remove_task(finished)
@@ -44,6 +45,9 @@ class _TerminalProgress(Progress):
 
     def note(self, text: str) -> None:
         side_console.print(plain(text), soft_wrap=True)
+
+    def pause(self) -> None:
+        self._bar.stop()
 
 
 def call_and_show(call: Callable[[Progress], T], show: Callable[[T], None]) -> T:

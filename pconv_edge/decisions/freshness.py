@@ -14,7 +14,7 @@ def still_current(results: Results, hint: Path | None = None) -> Results:
     """A copy without the figures of artifacts that have changed since. `hint` may be their output folder."""
     results = results.model_copy()
     folders = map(OutputFolder, _likely_folders(results, hint))
-    if out := next((folder for folder in folders if folder.artifacts(may_be_none=True)), None):
+    if out := next((folder for folder in folders if folder.holds_models), None):
         _set_aside_changed(results, out, results.file.name if results.file else "The measurement")
     return results
 

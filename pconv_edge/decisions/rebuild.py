@@ -44,7 +44,7 @@ def judge_rebuild(source: Source, measured: tuple[float, float] | None) -> Rebui
 
 
 def rebuild_of(run: Results) -> Rebuild | None:
-    if run.model is None:
+    if run.model is None or run.model.spec.is_imported:
         return None
     measured = None
     for measurement in sorted(run.measurements, key=lambda measurement: not measurement.is_reference):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pconv_edge.artifacts.manifest import Manifest
+from pconv_edge.artifacts.manifest import CpuSimulation, Manifest
 from pconv_edge.artifacts.output_folder import ExportOutcome, OutputFolder, whole_manifest
 from pconv_edge.artifacts.spec import ArtifactSpec
 from pconv_edge.data.calibration import CalibrationFrames
@@ -16,6 +16,7 @@ from pconv_edge.metrics.budget import describe_miss
 from pconv_edge.parallel import running
 from pconv_edge.progress import Progress
 from pconv_edge.resources import default_threads, free_memory_mb
+from pconv_edge.runtimes.engines import ENGINES
 from pconv_edge.runtimes.reference import StoredDetections, with_targets
 from pconv_edge.storage import hash_values
 
@@ -113,6 +114,8 @@ class Schedule:
         reads_frames = entry.needs_frames or not spec.is_exact
         taken, head, model_file = entry.ends_for(spec, source)
         budget = (frames.dataset.key, frames.origin, self.request.max_drop) if frames and reads_frames else None
+        device = self._preset_device(spec)
+        on_cpu = CpuSimulation(format=spec.format, model_file=model_file) if device else None
         tools = source.tools | entry.versions()
         return Manifest(
             **spec.model_dump(exclude={"input_size"}),
@@ -121,12 +124,18 @@ class Schedule:
             input=taken,
             output=head,
             tools=tools,
-            key=hash_values(source.key, spec, self.request.pass_options_for(spec), budget, tools),
+            key=hash_values(source.key, spec, self.request.pass_options_for(spec), budget, tools, device),
             model_file=model_file,
-            simulation=entry.source,
+            device=device,
+            simulation=entry.source or on_cpu,
             budget=source.budget,
             slimming=source.slimming,
         )
+
+    def _preset_device(self, spec: ArtifactSpec) -> str | None:
+        """The one that --target names, such as Intel's NPU, where the engine would otherwise take the CPU."""
+        device, engine = self.request.preset and self.request.preset.device.device, ENGINES[spec.format]
+        return device if device and device != engine.devices[0] and engine.reaches(device, spec.precision) else None
 
 
 def _note_precision(manifest: Manifest, progress: Progress) -> None:

@@ -127,8 +127,9 @@ def work(job: "dict[str, Any]") -> None:
 
 
 def install(python: str, requirements: "list[str]", engines: "list[dict[str, Any]]") -> None:
-    if not complaint(sys.executable, "-c", "import tflite_runtime"):
-        requirements = [*requirements, "numpy<2"]  # the board's own, which goes with its delegate, fails with 2
+    # The system's tflite_runtime goes with the board's delegate. If it was built for NumPy 1, it fails beside 2.
+    if not complaint(sys.executable, "-c", "import tflite_runtime, numpy; assert numpy.__version__.startswith('1.')"):
+        requirements = [*requirements, "numpy<2"]
     done, wanted = Path("venv/installed.json"), json.dumps([sys.version, requirements])
     if not done.is_file() or done.read_text() != wanted:
         send("update", "installing the runner's packages, once", 0, None)

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import quote
 
 from pconv_edge import packages
 from pconv_edge.artifacts.output_folder import LOGS, MEASUREMENTS, OutputFolder
@@ -31,7 +32,7 @@ from pconv_edge.remote.payload import (
     runner_files,
 )
 from pconv_edge.remote.task import Task
-from pconv_edge.storage import hash_values
+from pconv_edge.storage import hash_values, write_atomically
 
 DEFAULT_FOLDER = ".pconv-edge"
 AGENT = Path(__file__).with_name("agent.py")  # not imported: it is for Linux, and this end may be on Windows
@@ -49,9 +50,10 @@ class Host:
 def bench_on_host(
     host: Host, out: OutputFolder, dataset: Dataset | None, settings: BenchSettings, progress: Progress, fresh: bool
 ) -> Results:
-    task = Task(bench=settings, fresh=fresh)
+    task = Task(bench=settings, fresh=fresh, beside=out.beside)
     job_folder = f"jobs/{hash_values(str(out.root.resolve()))[:12]}"
-    results = Results.model_validate_json(_run(host, *_pack(job_folder, {"out": out}, dataset, task), progress))
+    packed = _pack(job_folder, {"out": out}, dataset, task)
+    results = Results.model_validate_json(_run(host, *packed, progress, logs_to=out))
     results.over_ssh, results.folder = True, out.root
     if dataset:  # the board saw a copy, with YOLO labels
         results.frames.dataset, results.frames.found = str(dataset.path), dataset.found
@@ -68,18 +70,20 @@ def compare_on_host(
 ) -> Comparison:
     task = Task(compare=settings)
     packed = _pack("jobs/compare", {"baseline": baseline, "candidate": candidate}, dataset, task)
-    comparison = Comparison.model_validate_json(_run(host, *packed, progress))
-    return comparison.model_copy(update={"baseline": str(baseline.root), "candidate": str(candidate.root)})
+    return Comparison.model_validate_json(_run(host, *packed, progress))
 
 
-def _run(board: Host, files: Files, job: dict[str, Any], progress: Progress) -> str:
+def _run(
+    board: Host, files: Files, job: dict[str, Any], progress: Progress, logs_to: OutputFolder | None = None
+) -> str:
     """The runner's answer, as JSON."""
     if not shutil.which("ssh"):
         raise InputError("--host needs OpenSSH's `ssh` command. Install it, or use `pconv-edge bundle`.")
     host = board.name
     agent = AGENT.read_bytes()
     start = f"python3 -c 'import sys; exec(sys.stdin.buffer.read({len(agent)}))'"
-    progress.update(f"{host}: connecting")
+    progress.note(f"{host}: connecting")
+    progress.pause()  # ssh may ask for a password, or about the host's key
     with tempfile.TemporaryFile() as log:
         command = ["ssh", "-T", *KEEP_ALIVE, "--", host, start]
         link = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
@@ -88,7 +92,7 @@ def _run(board: Host, files: Files, job: dict[str, Any], progress: Progress) -> 
             with suppress(BrokenPipeError):  # ssh's own words say why, below
                 link.stdin.write(agent + json.dumps(job | {"folder": board.folder}).encode() + b"\n")
                 link.stdin.flush()
-            answer = _converse(link, host, files, progress)
+            answer = _converse(link, host, files, progress, logs_to)
         finally:
             with suppress(BrokenPipeError):
                 link.stdin.close()  # the agent's sign to end
@@ -128,7 +132,9 @@ def _pack(
     }
 
 
-def _converse(link: "subprocess.Popen[bytes]", host: str, files: Files, progress: Progress) -> str | None:
+def _converse(
+    link: "subprocess.Popen[bytes]", host: str, files: Files, progress: Progress, logs_to: OutputFolder | None
+) -> str | None:
     assert link.stdin
     assert link.stdout
     for line in link.stdout:
@@ -146,6 +152,10 @@ def _converse(link: "subprocess.Popen[bytes]", host: str, files: Files, progress
             progress.update(f"{host}: {values[0]}", *values[1:])
         elif kind == "note":
             progress.note(f"{host}: {values[0]}")
+        elif kind == "log" and logs_to:
+            kept = logs_to.log(quote(f"{host}-{values[0]}", safe="@"))
+            write_atomically(kept, values[1].encode())
+            progress.note(f"{host}: the log of a failure was copied to {kept}")
         elif kind == "refusal":
             raise InputError(f"{host}: {values[0].rstrip('.')}.")
         elif kind == "ended":

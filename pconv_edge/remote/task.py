@@ -13,4 +13,5 @@ class Task(BaseModel):
     fresh: bool = False
     compare: GateSettings | None = None
     folders: list[str] = []
+    beside: tuple[str, ...] = ()  # see OutputFolder
     data: str | None = None

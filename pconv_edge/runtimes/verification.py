@@ -106,7 +106,8 @@ def verify_reduced(detector: Detector, probes: list[Probe], simulated: list[RawH
 def verify_on_device(detector: Detector, probes: list[Probe], is_simulated: bool) -> Shift:
     """Export verified it on one CPU. Any other device, and any other CPU, has yet to show that it works."""
     errors, at_export = _errors(detector, probes), detector.manifest.verification
-    if at_export and detector.manifest.simulation and not is_simulated:
+    # A device of the same engine, such as Intel's NPU, computes even FP32 in FP16.
+    if at_export and detector.manifest.simulation and not (is_simulated or detector.manifest.device):
         _hold_to_limit(errors, at_export.statistic, at_export.tolerance, "on this device")
     elif at_export:
         _hold_to_limit(errors, "mean", max(2 * at_export.tolerance, FP16_ALLOWANCE), "on this device")

@@ -30,7 +30,7 @@ from pconv_edge.runtimes.verification import verify_on_device
 
 
 class Drift(BaseModel):
-    output_error: Shift  # on the probe frames
+    output_error: Shift | None  # on the probe frames; None for an imported file, which may be of any model
     detections: DetectionDrift | None  # None if no frame has a reference
     lost_targets: list[LostTarget]
     snapshots: Snapshots
@@ -76,7 +76,8 @@ def evaluate(
 ) -> Evaluation:
     """`source` has the probe frames, and `answers` the stored detections to compare with."""
     detector = Detector.for_files(artifact, settings.threads, conf=LOWEST_CONF, device=device)
-    errors = verify_on_device(detector, read_probes(source), device == SIMULATION) if source else None
+    is_ours = not detector.manifest.spec.is_imported
+    errors = verify_on_device(detector, read_probes(source), device == SIMULATION) if source and is_ours else None
     stored: Mapping[str, Detections] = StoredDetections(answers) if answers else {}
     is_labelled, exposure = dataset.classes is not None, None
     own, theirs = AccuracyMeter(settings.conf), AccuracyMeter(settings.conf)
@@ -111,7 +112,7 @@ def evaluate(
     )
     if scored and their_score and not is_labelled:
         evaluation.agreement = Agreement(artifact=scored, reference=their_score)
-    if errors is not None and answers:
+    if source and answers:
         beside_theirs = Bootstrap(own_beside_theirs) if is_partial else bootstrap
         evaluation.drift = Drift(
             output_error=errors,

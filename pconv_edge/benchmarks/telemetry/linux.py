@@ -16,12 +16,32 @@ def hottest(celsius: Iterable[tuple[str, float]]) -> float | None:
     return highest(value for name, value in celsius if value > -200 and "PMIC" not in name.upper())
 
 
+def accelerator_clocks(root: Path) -> dict[str, Path]:
+    """The devfreq folder of the board's GPU, and of its NPU."""
+    parts = {".gpu": "GPU", ".ga10b": "GPU", ".gv11b": "GPU", ".npu": "NPU"}
+    return {parts[one.suffix]: one for one in root.glob("sys/class/devfreq/*") if one.suffix in parts}
+
+
+def clock_ranges(root: Path) -> dict[str, tuple[int, int]]:
+    """Between which megahertz the governor may move each. The governor `performance` holds the highest."""
+    ranges = {}
+    for part, folder in accelerator_clocks(root).items():
+        low, high = (read_megahertz(folder / f"{end}_freq") for end in ("min", "max"))
+        if low and high:
+            ranges[part] = round(high if read_text(folder / "governor") == "performance" else low), round(high)
+    return ranges
+
+
+def read_megahertz(path: Path) -> float | None:
+    hertz = read_number(path)
+    return hertz and hertz / 1e6
+
+
 class KernelSensors:
     def __init__(self, root: Path) -> None:
         self._zones = {zone / "temp": read_text(zone / "type") for zone in root.glob("sys/class/thermal/thermal_zone*")}
         self._clocks = list(root.glob("sys/devices/system/cpu/cpu*/cpufreq/scaling_cur_freq"))
-        scaled = root.glob("sys/class/devfreq/*")
-        self._gpu_clocks = [one / "cur_freq" for one in scaled if one.suffix in (".gpu", ".ga10b", ".gv11b")]
+        self._accelerators = accelerator_clocks(root)
         coolers = root.glob("sys/class/thermal/cooling_device*")
         self._brakes = [one / "cur_state" for one in coolers if "freq" in read_text(one / "type")]  # not fans
         self._counts = {path: read_number(path) for pattern in THROTTLE_COUNTERS for path in root.glob(pattern)}
@@ -29,7 +49,7 @@ class KernelSensors:
     def __call__(self) -> Reading:
         celsius = [(name, value / 1000) for path, name in self._zones.items() if (value := read_number(path))]
         kilohertz = highest(map(read_number, self._clocks))
-        hertz = highest(map(read_number, self._gpu_clocks))
+        megahertz = {part: read_megahertz(folder / "cur_freq") for part, folder in self._accelerators.items()}
         signs = [state > 0 for state in map(read_number, self._brakes) if state is not None]
         for path, before in self._counts.items():
             self._counts[path] = now = read_number(path)
@@ -38,7 +58,8 @@ class KernelSensors:
         return Reading(
             temperature_c=hottest(celsius),
             cpu_mhz=kilohertz and kilohertz / 1000,
-            gpu_mhz=hertz and hertz / 1e6,
+            gpu_mhz=megahertz.get("GPU"),
+            npu_mhz=megahertz.get("NPU"),
             throttled=ever(signs),
         )
 

@@ -32,7 +32,8 @@ class Firmware:
         return reading
 
     def _word(self) -> int | None:
-        text = read_text(self._word_file) or ask("vcgencmd", "get_throttled").strip().removeprefix("throttled=0x")
+        # The file comes second: it is deprecated and cached, and reading it logs a kernel backtrace.
+        text = ask("vcgencmd", "get_throttled").strip().removeprefix("throttled=0x") or read_text(self._word_file)
         return int(text, 16) if re.fullmatch(r"[0-9a-fA-F]+", text) else None
 
 

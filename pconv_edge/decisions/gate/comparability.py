@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
-from pconv_edge.benchmarks.machine import Machine
+from pconv_edge.benchmarks.machine import PIN_CLOCKS, Machine
 from pconv_edge.benchmarks.results import Measurement
 from pconv_edge.decisions.gate.comparison import Pair
+
+SAME_CLOCK = 1.03
 
 
 def check_comparable(pair: Pair, baseline: Machine, candidate: Machine) -> None:
@@ -15,7 +17,12 @@ def check_comparable(pair: Pair, baseline: Machine, candidate: Machine) -> None:
     differing = differences(_conditions(pair.baseline, baseline), _conditions(pair.candidate, candidate))
     if differing:
         pair.not_comparable["memory"] = differing
-    if doubt := differing or pair.unreliable or _unreliable(pair.baseline, baseline, "baseline"):
+    if (
+        doubt := differing
+        or _other_clock(pair.baseline, pair.candidate)
+        or pair.unreliable
+        or _unreliable(pair.baseline, baseline, "baseline")
+    ):
         pair.not_comparable["latency"] = doubt
 
 
@@ -35,6 +42,7 @@ def _conditions(measurement: Measurement, machine: Machine) -> dict[str, object]
         "board": machine.board,
         "core count": machine.logical_cores,
         "GPU": ", ".join(machine.gpus) if on_gpu else None,
+        "range of clocks in MHz": machine.accelerator_mhz if on_gpu and machine.accelerator_mhz else None,
         "delegate": measurement.delegate_sha256 and measurement.delegate_sha256[:12],
         "power mode": machine.power_mode,
         "CPU governor": machine.governor,
@@ -43,6 +51,17 @@ def _conditions(measurement: Measurement, machine: Machine) -> dict[str, object]
         if measurement.manifest
         else None,
     }
+
+
+def _other_clock(baseline: Measurement, candidate: Measurement) -> str | None:
+    assert baseline.latency
+    assert candidate.latency
+    device = candidate.engine.device if candidate.engine else "CPU"
+    part = "NPU" if "NPU" in device else "GPU"
+    before, after = (one.telemetry.median_mhz.get(part) for one in (baseline.latency, candidate.latency))
+    if device == "CPU" or not (before and after) or max(before, after) <= SAME_CLOCK * min(before, after):
+        return None
+    return f"the {part} ran at {before:.0f} MHz before, and at {after:.0f} MHz now. To compare them, {PIN_CLOCKS}"
 
 
 def _unreliable(measurement: Measurement, machine: Machine, role: str) -> str | None:

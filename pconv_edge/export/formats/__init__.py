@@ -151,7 +151,7 @@ FORMATS = {
             platforms=("linux x86_64", "darwin arm64"),
             is_default=True,
         ),
-        Format("ncnn", "model.param", ("pnnx",), {}, without=("unpack_attention", "pair_columns"), is_planar=True),
+        Format("ncnn", "model.param", ("pnnx",), {}, without=("unpack_attention", *CPU_ONLY), is_planar=True),
         Format(
             "tensorrt",
             "model.onnx",

@@ -11,12 +11,14 @@ from pconv_edge.artifacts.manifest import Compiled, Manifest
 from pconv_edge.errors import PconvEdgeError
 
 ACCELERATOR = "ethos-u65-256"  # the i.MX 93's
+# Its memory gives 3.75 GB/s. Vela's default assumes 12 GB/s.
+SYSTEM = "--config", "Arm/vela.ini", "--system-config", "Ethos_U65_High_End", "--memory-mode", "Dedicated_Sram"
 
 
 def compile_source(folder: Path, manifest: Manifest) -> Manifest:
     source = folder / manifest.as_simulated().model_file
     with tempfile.TemporaryDirectory() as scratch:
-        options = "--accelerator-config", ACCELERATOR, "--output-dir", scratch
+        options = "--accelerator-config", ACCELERATOR, *SYSTEM, "--output-dir", scratch
         done = subprocess.run(
             [sys.executable, "-m", "ethosu.vela", source.resolve(), *options], capture_output=True, text=True
         )

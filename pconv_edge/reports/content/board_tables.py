@@ -87,7 +87,7 @@ def _window_columns(window: Window) -> list[str]:
 
 
 def _telemetry_columns(one: Telemetry) -> list[str]:
-    clocks = {"CPU": one.lowest_cpu_mhz, "GPU": one.lowest_gpu_mhz}
+    clocks = {"CPU": one.lowest_cpu_mhz, "GPU": one.lowest_gpu_mhz, "NPU (median)": one.median_mhz.get("NPU")}
     return [
         UNKNOWN if one.peak_temperature_c is None else f"{one.peak_temperature_c:.0f}",
         ", ".join(f"{value:.0f} {part}" for part, value in clocks.items() if value) or UNKNOWN,

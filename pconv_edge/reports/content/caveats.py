@@ -1,5 +1,6 @@
 """What was skipped, failed or could not be checked in a run, and what else weakens its results."""
 
+from pconv_edge.benchmarks.machine import PIN_CLOCKS
 from pconv_edge.benchmarks.results import Measurement, Results
 from pconv_edge.benchmarks.timing.latency import UNSTEADY
 from pconv_edge.decisions.evidence import count_targets, is_on_target, missing_to_ship
@@ -25,6 +26,12 @@ def caveats(results: Results) -> list[str]:
             estimate = f"{measurement.manifest.compiled.estimated_ms:.1f} ms"
             lines.append(f"{measurement.name} was not timed. Its compiler estimates {estimate}, which is not ranked.")
     lines += [line for measurement in results.measurements for line in _precision_caveats(results, measurement)]
+    lines += [
+        f"{one.name} is {one.manifest.source.name}, which Ultralytics exported. It was timed with pconv-edge's pre- "
+        "and post-processing, and Ultralytics' own take longer."
+        for one in results.measurements
+        if one.manifest and one.manifest.spec.is_imported and one.latency
+    ]
     lines += _more_frames_caveats(results)
     lines += _machine_caveats(results)
     if frames.left_out:
@@ -104,9 +111,21 @@ def _machine_caveats(results: Results) -> list[str]:
             f"The machine's speed moved by over {UNSTEADY - 1:.0%} during the run. The artifacts were interleaved, "
             "so their ranking holds, but another run may give other latencies."
         )
+    lines += _clock_caveats(results)
     if watched and all(seen.throttled is None for seen in watched):
         lines.append("Whether the machine was throttled is unknown: no sensor for it could be read.")
     return lines
+
+
+def _clock_caveats(results: Results) -> list[str]:
+    scaled = {name: clocks for name, clocks in results.machine.accelerator_mhz.items() if clocks[0] != clocks[1]}
+    if not any(one.latency and one.engine and one.engine.device != "CPU" for one in results.measurements):
+        return []
+    return [
+        f"The {name}'s clock follows its load, from {low} to {high} MHz, so these timings depend on how busy it was. "
+        f"For steady ones, {PIN_CLOCKS}."
+        for name, (low, high) in scaled.items()
+    ]
 
 
 def _precision_caveats(results: Results, measurement: Measurement) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 import pkgutil
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, Protocol
 
 import numpy
 from numpy.typing import NDArray
+from packaging.version import Version
 from pydantic import BaseModel, computed_field
 
 from pconv_edge import packages
@@ -125,8 +127,16 @@ class _TensorRt(EngineEntry):
 
 class _LiteRt(EngineEntry):
     def why_missing(self) -> str | None:
-        if self.installed_modules() == ["tflite_runtime"] and not numpy.__version__.startswith("1."):
+        is_for_numpy_1 = any(Version(one) < Version("2.18") for one in packages.versions("tflite-runtime").values())
+        if self.installed_modules() == ["tflite_runtime"] and is_for_numpy_1 and not numpy.__version__.startswith("1."):
             return 'tflite-runtime fails beside NumPy 2. Run: pip install "numpy<2", or pip install ai-edge-litert'
+        return super().why_missing()
+
+
+class _Rknn(EngineEntry):
+    def why_missing(self) -> str | None:
+        if not self.installed_modules() and sys.version_info >= (3, 13):
+            return "rknn-toolkit-lite2 has no build for this Python. Make the venv with Python 3.12 or older."
         return super().why_missing()
 
 
@@ -158,7 +168,7 @@ ENGINES = {
         longest_load_s=4 * 3600,
     ),
     "ethos-u": _LiteRt("litert_engine:LiteRtEngine", LITERT, "litert", ("libethosu_delegate.so", DELEGATE)),
-    "rknn": EngineEntry("rknn_engine:RknnEngine", ("rknnlite",), "rknn", ("npu",), ("rknn-toolkit-lite2",)),
+    "rknn": _Rknn("rknn_engine:RknnEngine", ("rknnlite",), "rknn", ("npu",), ("rknn-toolkit-lite2",)),
     "rknn-simulator": _RknnSimulator("rknn_engine:RknnSimulator", (), "", ("cpu",)),
     "hailo": _Hailo("", (), "", ("hailo",)),
     "torch": EngineEntry("torch_engine:TorchEngine", ("torch",), "export", ("cpu", "cuda")),
@@ -179,7 +189,7 @@ def open_engine(folder: Path, manifest: Manifest, inputs: Tensors, threads: int,
     name = manifest.name
     if device == SIMULATION:
         manifest, device = manifest.as_simulated(), None
-    entry = engine_for(manifest)
+    entry, device = engine_for(manifest), device or manifest.device
     if device and not entry.reaches(device, manifest.precision):
         reached = [one for one in entry.devices if entry.reaches(one, manifest.precision)]
         raise InputError(f"{name} cannot run on {device!r}. Its devices are: {', '.join(reached)}.")

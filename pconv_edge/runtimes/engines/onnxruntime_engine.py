@@ -21,15 +21,22 @@ class OnnxRuntimeEngine:
         self._model, self._setup = model, setup
         self._session = _open(model, setup)
         self._inputs = inputs  # the binding holds only their addresses
-        self._outputs = {output.name: np.empty(output.shape, np.float32) for output in self._session.get_outputs()}
-        self._binding = self._session.io_binding()
-        for bind, tensors in (self._binding.bind_input, inputs), (self._binding.bind_output, self._outputs):
-            for name, tensor in tensors.items():
-                bind(name, "cpu", 0, tensor.dtype, tensor.shape, tensor.ctypes.data)
+        given = self._session.get_outputs()
+        self._names = [output.name for output in given]
+        # On CUDA, binding copies an input once, so later frames would go unseen. An imported file may fix no shapes.
+        has_shapes = all(
+            one.type == "tensor(float)" and all(isinstance(side, int) for side in one.shape) for one in given
+        )
+        self._binding = self._session.io_binding() if setup.device == "cpu" and has_shapes else None
+        if self._binding:
+            self._outputs = {output.name: np.empty(output.shape, np.float32) for output in given}
+            for bind, tensors in (self._binding.bind_input, inputs), (self._binding.bind_output, self._outputs):
+                for name, tensor in tensors.items():
+                    bind(name, "cpu", 0, tensor.dtype, tensor.shape, tensor.ctypes.data)
 
     def run(self) -> Tensors:
-        if self._setup.device == "cuda":  # there, binding copies an input once, so later frames would go unseen
-            return dict(zip(self._outputs, self._session.run(list(self._outputs), dict(self._inputs)), strict=True))
+        if not self._binding:
+            return dict(zip(self._names, self._session.run(self._names, dict(self._inputs)), strict=True))
         self._session.run_with_iobinding(self._binding)
         return self._outputs
 
@@ -60,7 +67,10 @@ def _open(model: Path, setup: Setup, profile: Path | None = None) -> onnxruntime
         options.enable_profiling, options.profile_file_prefix = True, str(profile)
     on_cuda = setup.device == "cuda"
     if on_cuda and CUDA not in onnxruntime.get_available_providers():
-        raise DeviceAbsentError("this onnxruntime has no CUDA provider. Install onnxruntime-gpu in its place")
+        raise DeviceAbsentError(
+            "this onnxruntime has no CUDA provider. Install onnxruntime-gpu in its place; "
+            "on a Jetson, a build for its JetPack, since PyPI has none"
+        )
     providers = [(CUDA, {"use_tf32": 0})] if on_cuda else []  # TF32 is the default, and keeps only 10 bits
     # By default it moves to another provider on any error, at load or in a run, and carries on.
     try:

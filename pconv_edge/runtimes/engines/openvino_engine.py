@@ -14,20 +14,23 @@ class OpenVinoEngine:
         core, device = openvino.Core(), setup.device.upper()
         # Listing the devices loads every driver, which takes long.
         if device != "CPU" and not any(name.startswith(device) for name in core.available_devices):
-            raise DeviceAbsentError(f"OpenVINO finds no {device}, or no driver for it")
+            raise DeviceAbsentError(f"OpenVINO finds no {device}, or no driver for it (the device `cpu` runs it too)")
         wanted = _float_type(core, device, setup.precision)
         settings: dict[str, object] = {"INFERENCE_PRECISION_HINT": wanted, "PERFORMANCE_HINT": "LATENCY"}
         if device == "CPU":
             settings["INFERENCE_NUM_THREADS"] = setup.threads
-        self._setup, self._compiled = setup, core.compile_model(str(model), device, settings)
+        graph = core.read_model(str(model))
+        if graph.is_dynamic():  # as an imported file may be
+            graph.reshape({index: list(tensor.shape) for index, tensor in enumerate(inputs.values())})
+        self._setup, self._compiled = setup, core.compile_model(graph, device, settings)
         # A hint that the device cannot honour is dropped without an error.
         if (chosen := self._compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name()) != wanted:
             raise PconvEdgeError(f"OpenVINO was asked for {wanted} but chose {chosen}.")
         self._request = self._compiled.create_infer_request()
-        for name, tensor in inputs.items():
-            self._request.set_tensor(name, openvino.Tensor(tensor, shared_memory=True))
+        for index, tensor in enumerate(inputs.values()):  # by position, as Ultralytics' exports have no names
+            self._request.set_input_tensor(index, openvino.Tensor(tensor, shared_memory=True))
         self._inputs = inputs  # the request holds only their addresses
-        self._outputs = {name: self._request.get_tensor(name).data for name in outputs}
+        self._outputs = {name: self._request.get_output_tensor(index).data for index, name in enumerate(outputs)}
 
     def run(self) -> Tensors:
         self._request.infer(share_outputs=True)

@@ -14,11 +14,12 @@ import tensorrt as trt
 from cuda.bindings import runtime as cudart
 from numpy.typing import NDArray
 
-from pconv_edge.errors import DeviceAbsentError, PconvEdgeError
+from pconv_edge.errors import DeviceAbsentError, PconvEdgeError, VendorError
 from pconv_edge.runtimes.engines import EngineFacts, Setup, Tensors, count_precisions
-from pconv_edge.runtimes.engines.tensorrt_build import cached_engine
+from pconv_edge.runtimes.engines.tensorrt_build import cached_engine, stored_engine
 
 LOGGER = trt.Logger(trt.Logger.ERROR)  # TensorRT keeps the first one for the life of the process
+DLA_SUBGRAPHS = "DLA (as whole subgraphs)"
 
 
 class TensorRtEngine:
@@ -26,8 +27,13 @@ class TensorRtEngine:
         self._setup, self._gpu = setup, _first_gpu()
         self._runtime = trt.Runtime(LOGGER)
         dla_core = self._choose_dla_core()
-        self._engine = cached_engine(trt, LOGGER, self._runtime, model, self._gpu, dla_core)
-        if dla_core is not None and "DLA" not in self.describe().placement:  # with fallback, the build never says so
+        if model.suffix == ".engine":
+            self._engine = stored_engine(self._runtime, model)
+        else:
+            self._engine = cached_engine(trt, LOGGER, self._runtime, model, self._gpu, dla_core)
+        if (
+            dla_core is not None and not {"DLA", DLA_SUBGRAPHS} & self.describe().placement.keys()
+        ):  # with fallback, the build never says so
             raise PconvEdgeError("TensorRT placed no layer on the DLA.")
         self._context = self._engine.create_execution_context()
 
@@ -67,7 +73,8 @@ class TensorRtEngine:
 
     def describe(self) -> EngineFacts:
         described = self._engine.create_engine_inspector().get_engine_information(trt.LayerInformationFormat.JSON)
-        layers = json.loads(described)["Layers"]
+        # An engine that was built without details, as Ultralytics' are, lists only names.
+        layers = [one for one in json.loads(described)["Layers"] if isinstance(one, dict)]
         convolutions = [one for one in layers if re.search("conv|correlation|DLA", one["LayerType"], re.IGNORECASE)]
         return EngineFacts(
             name="tensorrt",
@@ -75,8 +82,11 @@ class TensorRtEngine:
             device=self._gpu["name"] + ("" if self._setup.device == "cuda" else f" {self._setup.device.upper()}"),
             threads=self._setup.threads,
             convolutions=count_precisions(_type_of(one["Inputs"][0]) for one in convolutions),
-            placement=Counter("DLA" if one["LayerType"] == "DLA" else "GPU" for one in layers),
+            placement=_placement(layers),
         )
+
+    def plan(self) -> bytes:
+        return bytes(self._engine.serialize())
 
     def _choose_dla_core(self) -> int | None:
         if self._setup.device == "cuda":
@@ -103,7 +113,7 @@ class TensorRtEngine:
         if self._graph is not None:
             _checked(cudart.cudaGraphLaunch(self._graph, self._stream))
         elif not self._context.execute_async_v3(int(self._stream)):
-            raise PconvEdgeError("TensorRT could not run the engine.")
+            raise VendorError("TensorRT could not run the engine.")
 
     def _copy(self, target: int, source: int, size: int, kind: object) -> None:
         _checked(cudart.cudaMemcpyAsync(target, source, size, kind, self._stream))
@@ -125,6 +135,16 @@ def _first_gpu() -> dict[str, Any]:
         "gigabytes": round(gpu.totalGlobalMem / 2**30),  # Jetson modules differ in this alone
         "driver": _checked(cudart.cudaDriverGetVersion()),
     }
+
+
+def _placement(layers: list[dict[str, Any]]) -> dict[str, int]:
+    """In ONNX operators. One layer may be many of them, and on the DLA a whole subgraph; its metadata names them."""
+    counts = Counter[str]()
+    for layer in layers:
+        operators = layer.get("Metadata", "").count("[ONNX Layer:")
+        place = "GPU" if layer["LayerType"] != "DLA" else "DLA" if operators else DLA_SUBGRAPHS
+        counts[place] += operators or 1
+    return dict(counts)
 
 
 def _type_of(tensor: dict[str, str]) -> str:
