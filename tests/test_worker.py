@@ -14,7 +14,7 @@ from pconv_edge.worker import run_isolated
 
 JOBS = """
 import os, signal, time
-from pconv_edge.errors import InputError
+from pconv_edge.errors import InputError, VendorError
 
 def chatty(value, progress):
     print("noise", flush=True)
@@ -25,6 +25,10 @@ def chatty(value, progress):
 def refuse(progress): raise InputError("bad file")
 def stumble(progress): raise KeyError("oops")
 def crash(progress): os.kill(os.getpid(), signal.SIGSEGV)
+
+def vendor_fails(progress):
+    os.write(2, b"[TRT] [E] no tactic for layer 7")
+    raise VendorError("It could not build.")
 
 def hang(progress):
     progress.note(str(os.getpid()))
@@ -64,6 +68,12 @@ def test_an_unforeseen_error_is_one_line_with_its_traceback_in_the_log(jobs, tmp
     with pytest.raises(PconvEdgeError, match=r"^KeyError: 'oops'.*job\.log.*$"):
         run_isolated(jobs.stumble, progress=Progress(), log=tmp_path / "job.log")
     assert "in stumble" in (tmp_path / "job.log").read_text()
+
+
+def test_a_vendors_cause_is_quoted_and_kept(jobs, tmp_path):
+    with pytest.raises(PconvEdgeError, match=r"could not build.*no tactic for layer 7"):
+        run_isolated(jobs.vendor_fails, progress=Progress(), log=tmp_path / "job.log")
+    assert "no tactic" in (tmp_path / "job.log").read_text()
 
 
 def test_a_native_crash_is_reported(jobs):

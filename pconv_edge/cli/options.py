@@ -8,7 +8,7 @@ from typer import Argument, Context, Option
 from pconv_edge.api.parsing import USUAL_FPS
 from pconv_edge.artifacts.spec import Precision
 from pconv_edge.benchmarks.settings import BenchSettings
-from pconv_edge.export.formats import FORMATS
+from pconv_edge.export.formats import DEFAULT_FORMATS, FORMATS
 from pconv_edge.export.passes.options import HeadChoice, Reparam
 from pconv_edge.export.targets import targets
 
@@ -30,7 +30,7 @@ Size = Annotated[
 ]
 Formats = Annotated[
     str | None,
-    Option(metavar="LIST", help=f"Any of {','.join(FORMATS)}.  [default: those for CPUs that are installed]"),
+    Option(metavar="LIST", help=f"Any of {','.join(FORMATS)}.  [default: {','.join(DEFAULT_FORMATS)}, as installed]"),
 ]
 Target = Annotated[str | None, Option(metavar="BOARD", help=f"A board's preset: {', '.join(targets())}.")]
 Precisions = Annotated[

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from entrants import ENVIRONMENT, Entrant
 
-from pconv_edge.artifacts.manifest import Manifest, read_manifest
+from pconv_edge.artifacts.manifest import InputSpec, Manifest, read_manifest
 from pconv_edge.artifacts.output_folder import OutputFolder
 from pconv_edge.artifacts.spec import Precision
 from pconv_edge.data.dataset import Dataset
@@ -25,7 +25,7 @@ from pconv_edge.runtimes.detector import DEFAULT_CONF
 from pconv_edge.runtimes.reference import LOWEST_CONF
 
 TIMED_FRAMES = 24
-PEER_FORMATS = {"onnx": "onnx", "openvino": "openvino", "tflite": "litert"}
+PEER_FORMATS = {"onnx": "onnx", "openvino": "openvino", "tflite": "litert", "ncnn": "ncnn"}
 PEER_EXPORT = """
 import pathlib, runpy, sys
 setup, checkpoint, name, height, width, data, record = sys.argv[1:]
@@ -61,6 +61,14 @@ class Case:
         colour = "gray" if spec.colour == "gray" else "colour"
         return Entrant("ours", artifact, spec.height, spec.width, colour, "", DEFAULT_CONF, self._timed_frames())
 
+    def in_yolo(self, artifact: Path) -> Entrant:
+        """A drop-in inside stock Ultralytics, which gets none of the author's code."""
+        manifest = read_manifest(artifact)
+        spec, model = manifest.input, artifact / manifest.model_file
+        return Entrant(
+            "peer-stock", model, spec.height, spec.width, _peer_colour(spec), "", DEFAULT_CONF, self._timed_frames()
+        )
+
     def peer(self, side: str, name: str, like: Manifest, setup: str) -> Entrant:
         precision = Precision.int8 if like.precision.is_integer else Precision.fp32  # bf16 is chosen when it loads
         folder, spec = self.folder / f"peer-{name}-{precision}-{like.reference_id[:12]}", like.input
@@ -72,9 +80,10 @@ class Case:
             arguments = map(str, (setup, checkpoint, PEER_FORMATS[name], spec.height, spec.width, data, record))
             command = [sys.executable, "-c", PEER_EXPORT, *arguments]
             subprocess.run(command, env=ENVIRONMENT, stdout=sys.stderr, check=True)
-        colour = "gray3" if spec.from_colour_model else "gray" if spec.colour == "gray" else "colour"
         model = folder / record.read_text()
-        return Entrant(side, model, spec.height, spec.width, colour, setup, DEFAULT_CONF, self._timed_frames())
+        return Entrant(
+            side, model, spec.height, spec.width, _peer_colour(spec), setup, DEFAULT_CONF, self._timed_frames()
+        )
 
     def accuracy(self, entrant: Entrant) -> dict[str, float]:
         """On the whole dataset, by one measure for both sides."""
@@ -98,3 +107,7 @@ class Case:
         if not folder.exists():
             shutil.copytree(self.dataset.path.parent, folder, copy_function=shutil.copyfile)
         return folder.resolve() / self.dataset.path.name
+
+
+def _peer_colour(spec: InputSpec) -> str:
+    return "gray3" if spec.from_colour_model else "gray" if spec.colour == "gray" else "colour"

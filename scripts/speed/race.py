@@ -8,11 +8,12 @@ import shutil
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
-from cases import Case
+from cases import PEER_FORMATS, Case
 from entrants import Record, race
 
 from pconv_edge.api.parsing import parse_size
@@ -45,7 +46,7 @@ def against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
     print_header("Model", "Engine", *header)
     speed_ups, remarks, agreed = [], [], True
     for case, out in zip(cases, outs, strict=True):
-        for name in DEFAULT_FORMATS:
+        for name in options.formats:
             artifact = out.artifact(f"{name}-fp32")
             sides = ["peer", "peer-stock"] if name == "openvino" else ["peer"]
             runners = {side: case.peer(side, name, read_manifest(artifact), options.setup) for side in sides}
@@ -118,6 +119,38 @@ def lossy_against_peer(cases: list[Case], slim: bool, options: argparse.Namespac
     print("", *means, *remarks, sep="\n")
 
 
+def drop_ins_against_peer(cases: list[Case], options: argparse.Namespace) -> bool:
+    """Both sides run inside Ultralytics' `predict`. Each of the peer's exports meets its exact and its slim rival."""
+    precisions = Precision.fp32, Precision.int8
+    cases = [replace(case, request=replace(case.request, drop_in=True)) for case in cases]
+    outs = [case.export("lossy", PassOptions(), precisions, slim=True) for case in cases]
+    print_header(
+        "Model", "Artifact", "Peer, ms", "Ours, ms", "Speed-up", "Range", "mAP50 kept, peer / ours", "Detections"
+    )
+    speed_ups, agreed = defaultdict(list), True
+    for case, out in zip(cases, outs, strict=True):
+        made = (read_manifest(out.artifact(one.artifact)) for one in out.read_record().outcomes if one.status == "ok")
+        rivals = defaultdict(list)
+        for one in (one for one in made if one.interface == "dropin"):
+            rivals[one.format, one.precision].append(one)
+        reference = case.accuracy(case.ours(out.reference))["map50"]
+        for (name, precision), own in rivals.items():
+            runners = {"peer": case.peer("peer-stock" if precision.is_reduced else "peer", name, own[0], options.setup)}
+            runners |= {one.name: case.in_yolo(out.artifact(one.name)) for one in own}
+            kept = {side: case.accuracy(runner)["map50"] / reference for side, runner in runners.items()}
+            for one in own:
+                records = race({side: runners[side] for side in ("peer", one.name)}, options.processes, options.rounds)
+                peer, ours = records.values()
+                speed_ups[one.name.removeprefix(f"{name}-")].append(ours.speed_up_over(peer))
+                different = disagreements(ours, peer) if one.spec.is_exact else None
+                agreed &= not different
+                detections = "" if different is None else f"{different} DIFFER" if different else "all agree"
+                shares = f"{kept['peer']:.1%} / {kept[one.name]:.1%}"
+                print_row(case.folder.name, one.name, *timing_columns(ours, peer), shares, detections)
+    print("", *(f"Geometric mean of {kind}: {geometric_mean(own):.2f}×" for kind, own in speed_ups.items()), sep="\n")
+    return agreed
+
+
 def timing_columns(ours: Record, peer: Record) -> list[str]:
     each = ours.speed_ups_over(peer)
     speed_up = f"{ours.speed_up_over(peer):.2f}×"
@@ -136,12 +169,12 @@ def against_ourselves(case: Case, options: argparse.Namespace) -> bool:
     outs["+ sparse head" if options.mode == "steps" else "auto"] = final
 
     columns, agreed = [], True
-    for name in DEFAULT_FORMATS:
+    for name in options.formats:
         runners = {label: case.ours(out.artifact(f"{name}-fp32")) for label, out in outs.items()}
         records = list(race(runners, options.processes, options.rounds).values())
         columns.append([f"{record.speed_up_over(records[0]):.2f}×" for record in records])
         agreed &= not any(disagreements(record, records[0]) for record in records)
-    print_header(case.folder.name, *DEFAULT_FORMATS)
+    print_header(case.folder.name, *options.formats)
     for row in zip(outs, *columns, strict=True):
         print_row(*row)
     return agreed
@@ -180,9 +213,10 @@ def print_row(*columns: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mode", choices=["peer", "int8", "slim", "steps", "reparam"])
+    parser.add_argument("mode", choices=["peer", "int8", "slim", "drop-in", "steps", "reparam"])
     parser.add_argument("--case", nargs=3, action="append", required=True, metavar=("CHECKPOINT", "DATA", "HxW"))
     parser.add_argument("--setup", default="", help="a Python file that lets Ultralytics open the checkpoints")
+    parser.add_argument("--formats", nargs="+", choices=PEER_FORMATS, default=DEFAULT_FORMATS)
     parser.add_argument("--gray", action="store_true")
     parser.add_argument("--processes", type=int, default=3, help="fresh sets of processes")
     parser.add_argument("--rounds", type=int, default=24, help="turns of each process")
@@ -191,7 +225,7 @@ def main() -> None:
 
     cases = [
         Case(
-            ExportRequest(Path(checkpoint), parse_size(size), tuple(DEFAULT_FORMATS), gray=options.gray),
+            ExportRequest(Path(checkpoint), parse_size(size), tuple(options.formats), gray=options.gray),
             load_dataset(Path(data)),
             options.out / Path(checkpoint).stem,
         )
@@ -204,7 +238,9 @@ def main() -> None:
     if options.mode in ("int8", "slim"):
         lossy_against_peer(cases, options.mode == "slim", options)
         return
-    if options.mode == "peer":
+    if options.mode == "drop-in":
+        agreed = drop_ins_against_peer(cases, options)
+    elif options.mode == "peer":
         agreed = against_peer(cases, options)
     else:
         agreed = all([against_ourselves(case, options) for case in cases])  # noqa: C419  (run every case)

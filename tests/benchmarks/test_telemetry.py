@@ -98,6 +98,19 @@ def test_a_pis_throttling_word(system, before, after, throttled, under_voltage):
     assert (reading.cpu_mhz, reading.watts["sum of rails"]) == pytest.approx((1500.398464, 3))
 
 
+def test_the_firmware_is_asked_before_the_cached_file(system):
+    system({"sys/devices/platform/soc/soc:firmware/get_throttled": "0"})
+    assert raspberry_pi.Firmware(pi(system, "0x4"))().throttled is True
+
+
+def test_the_clocks_of_a_gpu_and_an_npu_and_whether_they_are_pinned(system):
+    for name, governor in ("17000000.gpu", "nvhost_podgov"), ("fdab0000.npu", "performance"):
+        files = {"min_freq": 300e6, "max_freq": 1000e6, "cur_freq": 600e6, "governor": governor}
+        root = system({f"sys/class/devfreq/{name}/{file}": value for file, value in files.items()})
+    assert linux.clock_ranges(root) == {"GPU": (300, 1000), "NPU": (1000, 1000)}
+    assert Telemetry.of([linux.KernelSensors(root)()], 30).median_mhz == {"GPU": 600, "NPU": 600}
+
+
 def test_a_pi_whose_firmware_may_not_be_asked(system):
     root = system({"bin/vcgencmd": "echo 'VCHI initialization failed'; exit 255"})
     assert raspberry_pi.Firmware(root)() == Reading()

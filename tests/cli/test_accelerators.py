@@ -47,13 +47,15 @@ def tensorrt_rtx(tmp_path_factory):
 
 def test_tensorrt_parses_and_builds_every_precision(case, tensorrt_rtx, tmp_path):
     folder, arguments = case
-    assert "trtexec --onnx=model.onnx" in cli("export", *arguments, "--target", "jetson-jp5").stderr
-    for precision in "fp32", "fp16", "int8":
-        artifact = folder / "artifacts" / f"tensorrt-{precision}"
-        assert read_manifest(artifact).output.box_branch is None
-        built = subprocess.check_output([tensorrt_rtx, "-c", BUILD, artifact / "model.onnx", tmp_path / "timings"])
+    assert "trtexec --onnx=model.onnx" in cli("export", *arguments, "--target", "jetson-jp5", "--drop-in").stderr
+    models = sorted(folder.glob("artifacts/tensorrt-*/**/*.onnx"))
+    assert len(models) == 9  # in each precision: our own, the drop-in, and DeepStream's
+    for model in models:
+        built = subprocess.check_output([tensorrt_rtx, "-c", BUILD, model, tmp_path / "timings"])
         assert int(built.split()[-1]) > 1e6
 
+    artifact = folder / "artifacts" / "tensorrt-int8"
+    assert read_manifest(artifact).output.box_branch is None
     graph = onnx.load(artifact / "model.onnx").graph
     stored = {one.name: onnx.numpy_helper.to_array(one) for one in graph.initializer}
     zeros = [stored[node.input[2]] for node in graph.node if node.op_type.endswith("uantizeLinear")]
@@ -68,6 +70,7 @@ def test_vela_places_every_operator_on_the_npu(case):
     compiled = read_manifest(artifact).compiled
     assert compiled.placement["CPU"] == 0 < compiled.placement["NPU"]
     assert compiled.estimated_ms > 1
+    assert "Ethos_U65_High_End" in compiled.assumes
 
     source, model = (Interpreter(str(artifact / name)) for name in ("source.tflite", "model.tflite"))
     assert [op["op_name"] for op in model._get_ops_details()] == ["ethos-u"]

@@ -193,3 +193,15 @@ def test_results_without_resamples_are_judged_by_what_they_have(compare, run, me
     for one in sides:
         one.resamples, one.map50_interval = None, (one.accuracy.map50 - 0.1, one.accuracy.map50 + 0.1)
     assert compare(*map(run, sides), groups=("accuracy",)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("device", "mhz", "verdict"), [("Orin", 918, "pass"), ("Orin", 612, "inconclusive"), ("CPU", 612, "pass")]
+)
+def test_timings_at_another_gpu_clock_are_not_compared(measurement, run, compare, device, mhz, verdict):
+    sides = [measurement(), measurement(seed=1)]
+    for side, clock in zip(sides, (mhz, 918), strict=True):
+        side.engine.device, side.latency.telemetry.median_mhz = device, {"GPU": clock}
+    comparison = compare(run(sides[0]), run(sides[1]), groups=("latency",))
+    assert comparison.verdict == verdict
+    assert any("jetson_clocks" in (check.reason or "") for check in comparison.checks) == (verdict != "pass")

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from pconv_edge.benchmarks.results import Results
+from pconv_edge.data.scenes import write_scenes
+from pconv_edge.models import DEMO_CHECKPOINT
 from tests.cli.output import names
 from tests.support import FORMATS, cli
 
@@ -18,10 +20,10 @@ pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(not (QEMU and DEBIAN_12), reason="needs Debian 12 with qemu-user-static"),
 ]
-# onnxruntime and LiteRT crash unless this looks like an Arm board's.
+# onnxruntime and LiteRT crash unless this looks like an Arm board's. It is a Pi 5's.
 CPU_INFO = "".join(
-    f"processor\t: {core}\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\nCPU architecture: 8\n"
-    "CPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n"
+    f"processor\t: {core}\nFeatures\t: fp asimd evtstrm crc32 atomics fphp asimdhp cpuid asimdrdm lrcpc dcpop asimddp\n"
+    "CPU implementer\t: 0x41\nCPU architecture: 8\nCPU variant\t: 0x4\nCPU part\t: 0xd0b\nCPU revision\t: 1\n\n"
     for core in range(os.cpu_count())
 )
 
@@ -41,17 +43,21 @@ def arm_python(folder):
         subprocess.run(["dpkg-deb", "-x", package, root], check=True)
     (root / "proc" / "cpuinfo").write_text(CPU_INFO)
     python = root / "usr" / "bin" / "emulated"  # workers start sys.executable, which must be this script
-    python.write_text(f'#!/bin/sh\nexec {QEMU} -cpu cortex-a72 -L {root} -0 {python} {root}/usr/bin/python3.11 "$@"')
+    python.write_text(f'#!/bin/sh\nexec {QEMU} -cpu cortex-a76 -L {root} -0 {python} {root}/usr/bin/python3.11 "$@"')
     python.chmod(0o755)
     return python
 
 
-def test_a_bundle_runs_all_three_engines_on_arm_with_the_references_detections(demo_copy, tmp_path):
+def test_a_bundle_runs_all_four_engines_on_arm_with_the_references_detections(demo, tmp_path):
     (frames := tmp_path / "frames").mkdir()
+    scenes, out = demo[1] / "scenes" / "images" / "test", tmp_path / "out"
     for index in range(3):
-        shutil.copy(demo_copy / "scenes" / "images" / "test" / f"scene-000{index}.png", frames)
-    cli("bundle", demo_copy, "--target", "raspberry-pi", "--data", frames)
-    with tarfile.open(demo_copy / "bundle-raspberry-pi.tar") as archive:
+        shutil.copy(scenes / f"scene-000{index}.png", frames)
+    write_scenes(calib := tmp_path / "calib", "train", 32, 256, 256)
+    options = "--target", "raspberry-pi", "--data", frames
+    cli("export", DEMO_CHECKPOINT, *options, "--calib", calib / "images" / "train", "--head", "sparse", "--out", out)
+    cli("bundle", out, *options)
+    with tarfile.open(out / "bundle-raspberry-pi.tar") as archive:
         archive.extractall(tmp_path / "the board", filter="data")
     [script] = tmp_path.glob("the board/pconv-edge-*/run.sh")
     elsewhere = subprocess.run([script], capture_output=True, text=True)
@@ -64,9 +70,13 @@ def test_a_bundle_runs_all_three_engines_on_arm_with_the_references_detections(d
     results = Results.read(script.with_name("results.json"))
     assert (results.machine.architecture, results.machine.emulated) == ("aarch64", True)
     assert "EMULATED" in done.stdout
-    drifts = {one.artifact: one.drift.detections for one in results.measurements if one.status == "ok"}
-    assert list(drifts) == [f"{name}-fp32" for name in FORMATS]
-    for drift in drifts.values():
-        assert (drift.lost, drift.gained) == (0, 0)
-        assert drift.box_shift_px.max < 0.01
-        assert drift.score_shift.max < 1e-4
+    ran = {one.artifact: one for one in results.measurements if one.status == "ok"}
+    reduced = {"ncnn-fp16", "openvino-fp16", "tflite-int8", "onnx-int8"}
+    assert ran.keys() == reduced | {f"{name}-fp32" for name in ("ncnn", *FORMATS)}
+    for name, measurement in ran.items():
+        drift, (pixels, score) = measurement.drift.detections, (1, 0.1) if name in reduced else (0.01, 1e-4)
+        assert measurement.engine.precision == measurement.manifest.precision
+        assert (drift.lost, drift.gained, drift.reference_detections > 0) == (0, 0, True), name
+        assert drift.box_shift_px.max < pixels
+        assert drift.score_shift.max < score
+    assert ran["ncnn-fp16"].drift.output_error.mean > 100 * ran["ncnn-fp32"].drift.output_error.mean

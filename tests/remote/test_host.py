@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pconv_edge.artifacts.manifest import MANIFEST, read_manifest
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.data.frames import write_png
@@ -173,3 +174,27 @@ def test_the_frames_arrive_as_the_same_dataset(spot_dataset, tmp_path, val):
         path.write_bytes(content.read_bytes() if isinstance(content, Path) else content)
     arrived = load_dataset(tmp_path / "there" / entry)
     assert (arrived.key, arrived.classes) == (dataset.key, ["no"])
+
+
+@needs_sshd
+@pytest.mark.long
+def test_the_log_of_a_failure_comes_back(board, out):
+    artifact = out / "artifacts" / "onnx-fp32"
+    (artifact / "model.onnx").write_bytes(b"no model")
+    manifest = read_manifest(artifact)
+    (artifact / MANIFEST).unlink()
+    manifest.seal(artifact, None)
+    done = cli(*board.arguments(out), env=board.env, expect=1)
+    [log] = out.glob("logs/board-*.log")
+    assert (log.name in done.stderr, "onnxruntime" in log.read_text()) == (True, True)
+
+
+def test_the_progress_bar_leaves_sshs_questions_on_the_screen(out, tmp_path):
+    (tmp_path / "ssh").write_text(
+        "#!/bin/sh\nprintf 'Password: ' >/dev/tty; sleep 1.5; printf typed >/dev/tty; exit 255"
+    )
+    (tmp_path / "ssh").chmod(0o755)
+    spawn = "import pty, sys; pty.spawn(sys.argv[1:])"
+    command = [sys.executable, "-c", spawn, sys.executable, "-m", "pconv_edge", "bench", out, "--host", "board"]
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TERM": "xterm"}
+    assert b"Password: typed" in subprocess.check_output(command, env=environment, stdin=subprocess.DEVNULL)

@@ -1,7 +1,9 @@
 """Devices that are absent, faked, or, on the rare machine that has one, real."""
 
 import gc
+import logging
 import sys
+import time
 from types import SimpleNamespace
 from unittest import mock
 
@@ -10,18 +12,32 @@ import pytest
 from pconv_edge import Detector, PconvEdgeError
 from pconv_edge.api.parsing import parse_devices
 from pconv_edge.artifacts.manifest import MANIFEST, CpuSimulation, Verification, read_manifest
+from pconv_edge.artifacts.ultralytics_metadata import ENGINE_HEADER, UltralyticsMetadata
 from pconv_edge.benchmarks.accuracy.evaluation import evaluate
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.data.dataset import load_dataset
 from pconv_edge.errors import DeviceAbsentError, InputError
 from pconv_edge.progress import Progress
-from pconv_edge.runtimes.engines import tensorrt_build
+from pconv_edge.runtimes.drop_in_engine import write_drop_in_engine
+from pconv_edge.runtimes.engines import Setup, rknn_engine, tensorrt_build
 from pconv_edge.runtimes.engines.litert_engine import placement_of
 from pconv_edge.runtimes.reference import Probe, write_detections, write_probe
 from tests.cli.output import names, shows_caveat
 from tests.runtimes import fake_cuda
 from tests.support import BRIEF, cli, shifted, spot_frame, write_spot_artifact
+
+FAKE_RKNN = """
+import logging
+logging.addLevelName(logging.INFO, "I")
+
+class RKNNLite:
+    NPU_CORE_0, NPU_CORE_0_1_2 = 1, 7
+    def load_rknn(self, path): return 0
+    def init_runtime(self, core_mask): self.mask = core_mask
+    def inference(self, inputs): return [] if self.mask == 1 else None
+    def release(self): pass
+"""
 
 
 @pytest.fixture
@@ -86,6 +102,42 @@ def test_an_engine_is_built_again_for_another_gpu_or_tensorrt_or_if_damaged(arti
     assert [builds(), builds()] == [4, 4]
 
 
+def test_the_engines_that_were_used_longest_ago_are_evicted(artifact, fake, tmp_path, monkeypatch):
+    monkeypatch.setattr(tensorrt_build, "KEPT_ENGINES", 2)
+    for version in "10.1", "10.2", "10.1", "10.3", "10.1":
+        fake.trt.__version__ = version
+        Detector.load(artifact)
+        time.sleep(0.02)  # files' times are coarse
+    assert (fake.build.call_count, len(list(tmp_path.rglob("*.engine")))) == (3, 2)
+
+
+def test_a_drop_ins_engine_is_its_header_and_its_plan_and_loads_again(artifact, fake, monkeypatch):
+    plan, manifest = (artifact / "model.onnx").read_bytes(), read_manifest(artifact)
+    with pytest.raises(InputError, match="--drop-in"):
+        write_drop_in_engine(artifact, manifest, Progress())
+    monkeypatch.setattr(fake_cuda.Engine, "serialize", lambda self: plan, raising=False)
+    (artifact / ENGINE_HEADER).write_bytes(header := UltralyticsMetadata.of(manifest).as_engine_header())
+    (artifact / MANIFEST).unlink()
+    assert write_drop_in_engine(artifact, manifest.seal(artifact, None), Progress()).read_bytes() == header + plan
+    assert_follows_the_frames(Detector(artifact, manifest.model_copy(update={"model_file": "model.engine"})))
+
+
+def test_rknn_names_its_missing_library_falls_back_to_one_core_and_leaves_logging_alone(tmp_path, monkeypatch):
+    (tmp_path / "rknnlite").mkdir()
+    (tmp_path / "rknnlite" / "api.py").write_text(FAKE_RKNN)
+    (tmp_path / "compatible").write_text("rockchip,rk3588")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(rknn_engine, "COMPATIBLE", tmp_path / "compatible")
+    monkeypatch.setattr(rknn_engine, "RUNTIME", tmp_path / "librknnrt.so")
+    monkeypatch.setattr(rknn_engine.packages, "versions", lambda name: {name: "2.5.0"})
+    with pytest.raises(DeviceAbsentError, match=r"librknnrt\.so"):
+        rknn_engine.RknnEngine(tmp_path, {}, [], Setup(1))
+    rknn_engine.RUNTIME.touch()
+    with mock.patch.dict(sys.modules):
+        assert "1 core" in rknn_engine.RknnEngine(tmp_path, {}, [], Setup(1)).describe().device
+    assert logging.getLevelName(logging.INFO) == "INFO"
+
+
 def test_a_dla_that_is_absent_or_got_nothing_is_not_passed_off_as_one(artifact, fake):
     with pytest.raises(DeviceAbsentError, match=r"\b1 DLA"):
         Detector.load(artifact, device="dla1")
@@ -93,7 +145,10 @@ def test_a_dla_that_is_absent_or_got_nothing_is_not_passed_off_as_one(artifact, 
         Detector.load(artifact, device="dla0")
     assert not isinstance(unused.value, DeviceAbsentError)
     fake.layers.append({"LayerType": "DLA", "Inputs": [{"Format/Datatype": "FP16"}]})
-    assert Detector.load(artifact, device="dla0").engine.describe().placement == {"GPU": 3, "DLA": 1}
+    facts = Detector.load(artifact, device="dla0").engine.describe
+    assert facts().placement == {"GPU": 3, "DLA (as whole subgraphs)": 1}
+    fake.layers[-1]["Metadata"] = "\x1f".join(f"[ONNX Layer: conv_{index}]" for index in range(40))
+    assert facts().placement == {"GPU": 3, "DLA": 40}
     fake.cuda.gpu = b""
     with pytest.raises(DeviceAbsentError, match="CUDA"):
         Detector.load(artifact)

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from pconv_edge.artifacts.spec import Precision
 from pconv_edge.artifacts.ultralytics_metadata import UltralyticsMetadata
-from pconv_edge.export.formats.decoding_steps import decoding_steps
 from pconv_edge.export.formats.onnx_format import to_onnx
+from pconv_edge.export.formats.openvino_types import forbid_coarser_types, use_plugins_operators
 
 
 def write(
@@ -28,18 +28,9 @@ def write(
     folding.register_pass(openvino.passes.ConstantFolding())
     folding.run_passes(model)
     if drop_in:
-        # Ultralytics leaves OpenVINO at its default, which is bf16 on recent x86. So the file itself must forbid that.
-        for node in _decoding(model) if precision in (Precision.fp16, Precision.bf16) else model.get_ops():
-            node.get_rt_info()["precise_0"] = ""
-        drop_in.write_beside(path)
+        use_plugins_operators(model)
     openvino.save_model(model, path, compress_to_fp16=precision is Precision.fp16)  # its default is FP16
-
-
-def _decoding(model: openvino.Model) -> list[openvino.Node]:
-    nodes = {node.get_name(): node for node in model.get_ops()}
-    names = decoding_steps(
-        model.get_result().get_name(),
-        lambda name: [value.get_node().get_name() for value in nodes[name].input_values()],
-        lambda name: nodes[name].get_type_name(),
-    )
-    return [nodes[name] for name in names]
+    if drop_in:
+        forbid_coarser_types(path, precision)
+        openvino.Core().compile_model(path, "CPU")  # with the defaults, as Ultralytics will; our engine sets its own
+        drop_in.write_beside(path)

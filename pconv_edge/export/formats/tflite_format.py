@@ -1,6 +1,7 @@
 """TFLite, through litert-torch."""
 
 import zipfile
+from copy import copy
 from pathlib import Path
 
 import litert_torch
@@ -47,7 +48,7 @@ def write(
         path.write_bytes(quantizer.quantize().quantized_model)
     elif precision.is_integer:
         model = flatbuffer_utils.read_model_from_bytearray(bytearray(path.read_bytes()))
-        _take_frame_as_integers(model)
+        (_take_frame_as_floats if drop_in else _take_frame_as_integers)(model)
         if precision is Precision.int8_full and not drop_in:  # whose input and decoding are in float
             _refuse_floats(model)
         flatbuffer_utils.write_model(model, path)
@@ -77,6 +78,25 @@ def _take_frame_as_integers(model: schema.ModelT) -> None:
             for op in readers:
                 op.inputs = [frame]
             graph.operators.remove(cast)
+
+
+def _take_frame_as_floats(model: schema.ModelT) -> None:
+    """Where the graph starts by quantizing its input, the converter leaves that to the caller. This puts it back."""
+    graph = model.subgraphs[0]
+    [frame] = graph.inputs
+    if graph.tensors[frame].type == schema.TensorType.FLOAT32:
+        return
+    integers = len(graph.tensors)
+    graph.tensors.append(copy(graph.tensors[frame]))
+    graph.tensors[integers].name += b"_quantized"
+    graph.tensors[frame].type, graph.tensors[frame].quantization = schema.TensorType.FLOAT32, None
+    for op in graph.operators:
+        op.inputs = [integers if index == frame else index for index in op.inputs]
+    quantize = schema.BuiltinOperator.QUANTIZE
+    model.operatorCodes.append(schema.OperatorCodeT(deprecatedBuiltinCode=quantize, builtinCode=quantize))
+    graph.operators.insert(
+        0, schema.OperatorT(opcodeIndex=len(model.operatorCodes) - 1, inputs=[frame], outputs=[integers])
+    )
 
 
 def _refuse_floats(model: schema.ModelT) -> None:

@@ -66,7 +66,7 @@ def first_screen(decision: Decision) -> FirstScreen:
     first = list(dict.fromkeys([*decision.outdated, *first]))
     if chosen := decision.chosen:
         shipment = _shipment(chosen, decision.false_alarm_rate)
-        why = [_why_chosen(decision), *_accuracy_cost(chosen, shipment.point)]
+        why = [_why_chosen(decision), *_accuracy_cost(chosen, shipment.point), *_about_drop_ins(decision, chosen)]
         if decision.false_alarm_rate is not None:
             why.append(_about_the_rate(shipment.point))
         why += _about_slimming(chosen)
@@ -157,6 +157,17 @@ def _about_slimming(option: Option) -> list[str]:
     if slimming is None:
         return []
     return [f"It is a slimmed model, checked on targets of {slimming.describe_sizes()}. It may miss larger ones."]
+
+
+def _about_drop_ins(decision: Decision, chosen: Option) -> list[str]:
+    """The fastest artifact is seldom a drop-in, but a program that calls Ultralytics can use no other."""
+    kept = (one for one in decision.options if one.qualifies)
+    fastest = next(
+        (one for one in kept if one.measurement.manifest and one.measurement.manifest.interface == "dropin"), None
+    )
+    if fastest is None or fastest is chosen:
+        return []
+    return [f"For a program that calls Ultralytics' YOLO(...), the fastest drop-in that qualifies is {fastest.name}."]
 
 
 def _about_the_rate(point: OperatingPoint) -> str:

@@ -38,7 +38,9 @@ def provenance(results: Results) -> dict[str, str]:
         "Frames SHA-256": results.frames.sha256,
     }
     manifests = [
-        measurement.manifest for measurement in results.measurements if measurement.engine and measurement.manifest
+        one.manifest
+        for one in results.measurements
+        if one.engine and one.manifest and not one.manifest.spec.is_imported
     ]
     if manifests:
         model = manifests[0]
