@@ -78,6 +78,7 @@ int main(int count, char** arguments) try {
 
     // The output has a column for each grid cell: centre x and y, width, height, and each class's score.
     ov::Tensor output = request.get_output_tensor();
+    if (output.get_shape()[2] == 6) throw std::runtime_error("This example is for a drop-in without --nms-free.");
     int classes = output.get_shape()[1] - 4, cells = output.get_shape()[2];
     const float* table = output.data<float>();
     std::vector<Box> found, kept;

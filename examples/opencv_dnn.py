@@ -14,6 +14,8 @@ CONF, IOU = 0.25, 0.7
 
 artifact, image = Path(sys.argv[1]), sys.argv[2]
 manifest = json.loads((artifact / "manifest.json").read_bytes())
+if manifest["output"]["nms_free"]:
+    sys.exit("This example is for a drop-in that was exported without --nms-free.")
 height, width = manifest["input"]["height"], manifest["input"]["width"]
 frame = cv2.imread(image, cv2.IMREAD_GRAYSCALE if manifest["input"]["colour"] == "gray" else cv2.IMREAD_COLOR)
 

@@ -100,6 +100,8 @@ def _refuse_measuring_options(given: Mapping[str, object]) -> None:
 def _run_both(
     before: Runnable, after: Runnable, options: CompareOptions, settings: GateSettings, progress: Progress
 ) -> Comparison:
+    if isinstance(after, ExportedFile) and isinstance(before, OutputFolder) and not before.is_one_artifact:
+        raise InputError(f"Give {after.graph} first, as the baseline, or compare it with one artifact's folder.")
     hosts = hosts_of(options)
     if len(hosts) > 1:
         raise InputError("One comparison runs on one host. Give --host once, and run it again for the next.")

@@ -49,6 +49,7 @@ class DecodedOutput(BaseModel):
 
     name: str = "output0"
     box_unit: Literal["pixels", "fractions"] = "pixels"  # of the input
+    has_nms: bool = False  # an imported file may do NMS itself, with a threshold of its own
 
 
 class Head(BaseModel):

@@ -12,7 +12,6 @@ from pconv_edge.artifacts.manifest import Manifest
 from pconv_edge.packages import PROJECT
 
 SIDECAR, ZIP_ENTRY = "metadata.yaml", "metadata.json"
-ENGINE_HEADER = "engine-header.bin"  # in a TensorRT drop-in: what goes before the plan that the board builds
 LENGTH_BYTES = 4  # of the JSON before a TensorRT plan
 
 

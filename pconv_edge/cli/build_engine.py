@@ -13,9 +13,10 @@ from pconv_edge.worker import run_isolated
 
 def build_engine(
     artifact: Annotated[Path, typer.Argument(help="A TensorRT drop-in, such as out/artifacts/tensorrt-fp16-dropin.")],
+    deepstream: Annotated[bool, typer.Option("--deepstream", help="Build DeepStream's engine instead.")] = False,
 ) -> None:
     """On the board, build the model.engine that Ultralytics' YOLO(...) opens."""
-    job = partial(write_drop_in_engine, artifact, read_manifest(artifact))
+    job = partial(write_drop_in_engine, artifact, read_manifest(artifact), deepstream)
     with show_progress() as progress:
         path = run_isolated(job, progress, silence_limit_s=ENGINES["tensorrt"].longest_load_s)
     say(f"Engine: {path}")

@@ -1,7 +1,7 @@
 """What the user must still run to finish an artifact whose compiler is on another machine."""
 
 from pconv_edge.artifacts.manifest import Manifest
-from pconv_edge.artifacts.ultralytics_metadata import ENGINE_HEADER
+from pconv_edge.artifacts.tensorrt_files import ENGINE, ENGINE_HEADER, PLAN
 from pconv_edge.export.targets import Target
 
 HAILO_COMMANDS = (
@@ -19,11 +19,8 @@ def next_steps(manifest: Manifest, preset: Target | None) -> list[str]:
     if manifest.format != "tensorrt":
         return []
     command = preset.commands.get(manifest.precision) if preset else None
-    if manifest.interface == "dropin":
-        with_header = f"cat {ENGINE_HEADER} model.plan > model.engine"
-        command = (
-            f"{command.replace('model.engine', 'model.plan')} && {with_header}"
-            if command
-            else "pconv-edge build-engine ."
-        )
+    if manifest.interface == "dropin" and command:
+        command = f"{command.replace(ENGINE, PLAN)} && cat {ENGINE_HEADER} {PLAN} > {ENGINE}"
+    elif manifest.interface == "dropin":
+        command = "pconv-edge build-engine ."
     return [f"on the board, in this artifact's folder, run: {command}"] if command else []

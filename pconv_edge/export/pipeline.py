@@ -38,7 +38,7 @@ def prepare(request: ExportRequest, dataset: Dataset | None) -> CalibrationFrame
     if wants_integers or any(precision.is_reduced for precision in precisions):
         frames = choose_calibration_frames(dataset, request.calib, may_divide=wants_integers)
     if wants_integers and (request.precisions_named or only_integers) and not frames:
-        raise InputError(f"Cannot export INT8: {NO_FRAMES}")
+        raise InputError(f"Cannot export for INT8: {NO_FRAMES}")
     for used in filter(None, (dataset, frames.dataset if frames else None)):
         used.check_depth(request.scale)
     return frames

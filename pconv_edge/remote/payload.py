@@ -33,8 +33,9 @@ def output_files(out: OutputFolder) -> tuple[Files, list[EngineEntry]]:
     for folder in [*out.artifacts(), *sources]:
         manifest = read_manifest(folder)
         paths += [folder / name for name in (*manifest.files, MANIFEST)]
-        if folder not in sources and engine_for(manifest) not in engines:
-            engines.append(engine_for(manifest))
+        engine = engine_for(manifest)
+        if folder not in sources and engine.modules and engine not in engines:
+            engines.append(engine)
     return {path.relative_to(out.root).as_posix(): path for path in paths if path.is_file()}, engines
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from pconv_edge.artifacts.manifest import Manifest
-from pconv_edge.artifacts.ultralytics_metadata import ENGINE_HEADER
+from pconv_edge.artifacts.tensorrt_files import DEEPSTREAM_ENGINE, DEEPSTREAM_MODEL, ENGINE, ENGINE_HEADER
 from pconv_edge.errors import InputError
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import Detector
@@ -14,14 +14,17 @@ if TYPE_CHECKING:
     from pconv_edge.runtimes.engines.tensorrt_engine import TensorRtEngine
 
 
-def write_drop_in_engine(artifact: Path, manifest: Manifest, progress: Progress) -> Path:
-    """It holds the very plan that `bench` and Detector run on this board."""
+def write_drop_in_engine(artifact: Path, manifest: Manifest, for_deepstream: bool, progress: Progress) -> Path:
+    """The one for Ultralytics holds the very plan that `bench` and Detector run on this board."""
     if ENGINE_HEADER not in manifest.files:
         raise InputError(
             f"{artifact} is {manifest.name}. Export with --formats tensorrt --drop-in, and give one of those."
         )
     progress.update("Building the engine, which may take minutes")
-    with Detector.load(artifact) as detector:
+    manifest.check_files(artifact)
+    source = manifest.model_copy(update={"model_file": DEEPSTREAM_MODEL}) if for_deepstream else manifest
+    with Detector(artifact, source) as detector:
         plan = cast("TensorRtEngine", detector.engine).plan()
-    write_atomically(artifact / "model.engine", (artifact / ENGINE_HEADER).read_bytes() + plan)
-    return artifact / "model.engine"
+    path, header = (DEEPSTREAM_ENGINE, b"") if for_deepstream else (ENGINE, (artifact / ENGINE_HEADER).read_bytes())
+    write_atomically(artifact / path, header + plan)
+    return artifact / path

@@ -87,7 +87,7 @@ class DecodedReader:
 
     def detections(self, outputs: Tensors, conf: float, iou: float) -> Detections:
         table = self._table(outputs)
-        # An export with NMS inside pads its rows with zeros, so only a table of all cells can show that it is dead.
+        # Scores of zero prove nothing: a sigmoid rounds to that on an empty sky, and NMS pads its rows with it.
         _check_scores([table], [np.ones(1) if self._nms_free else table], -math.inf)
         return self._in_pixels(select(table, self._nms_free, conf, iou))
 

@@ -102,9 +102,10 @@ class _Describe:
             | taken
         )
         # With nms=True, its rows are those of an NMS-free head. Only the older TFLite files scale even those.
-        has_rows = metadata.end2end or bool(metadata.args.get("nms"))
+        has_nms = bool(metadata.args.get("nms"))
+        has_rows = metadata.end2end or has_nms
         in_fractions = self.format == "tflite" and (spec.layout == "NHWC" or not has_rows)
-        decoded = DecodedOutput(name=given, box_unit="fractions" if in_fractions else "pixels")
+        decoded = DecodedOutput(name=given, box_unit="fractions" if in_fractions else "pixels", has_nms=has_nms)
         sha256 = hash_values([hash_file(file) for file in _files_of(self.graph)])
         return Manifest(
             format=self.format,

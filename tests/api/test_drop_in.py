@@ -175,6 +175,14 @@ def test_the_example_in_cpp(made, tmp_path):
     assert_same_detections(found, Detector.load(artifact)(frame), 0.25, score=0.02)
 
 
+def test_an_engine_of_an_earlier_model_is_removed_with_it(made, tmp_path):
+    shutil.copytree(made.artifacts["tensorrt-fp32"], folder := tmp_path / "artifacts" / "tensorrt-fp32")
+    for name in "model.engine", "notes.txt":
+        (folder / name).touch()
+    api.export(CHECKPOINT, out=tmp_path, formats="tensorrt", imgsz=64)
+    assert {path.name for path in folder.iterdir()} == {"manifest.json", "model.onnx", "notes.txt"}
+
+
 def test_a_format_without_drop_ins_is_refused(tmp_path):
     with pytest.raises(PconvEdgeError, match="--drop-in"):
         api.export(CHECKPOINT, out=tmp_path, target="hailo", data=DATA, drop_in=True)

@@ -47,13 +47,17 @@ def test_one_report_ranks_it_beside_ours_and_a_later_bench_leaves_it_out(theirs,
     assert shows_caveat(done.stdout, results, imported.artifact, theirs.name)
     [decision] = api.report(out / "results.json", out=out).decisions
     assert {one.name for one in decision.options if one.qualifies} == {"onnx-fp32", "onnx-fp32-ultralytics"}
-    assert imported.artifact not in [one.artifact for one in api.bench(out, **QUICK).measurements]
+    later = api.bench(out, data=DATA, **QUICK)
+    assert imported.artifact not in [one.artifact for one in later.measurements]
+    assert api.compare(results, later, only="accuracy").verdict == "pass"
 
 
 def test_it_is_a_baseline_for_compare_and_nothing_is_written_beside_it(theirs, out):
     before = set(theirs.parent.iterdir())
     comparison = api.compare(theirs, out, data=DATA, only="accuracy")
     assert (comparison.verdict, comparison.baseline, set(theirs.parent.iterdir())) == ("pass", str(theirs), before)
+    with pytest.raises(PconvEdgeError, match="baseline"):  # it would pair with nothing, and pass untimed
+        api.compare(out, theirs)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +77,7 @@ def test_each_kind_is_measured_alone(tmp_path, options, monkeypatch):
     monkeypatch.chdir(tmp_path)
     results = api.bench(exported(tmp_path, **options), data=DATA, **QUICK)
     [measurement], released = results.measurements, Results.load(RELEASED / "out" / "results.json")
-    assert measurement.accuracy.map50 == pytest.approx(released.measurements[0].accuracy.map50, abs=0.01)
+    assert measurement.accuracy.map50 == pytest.approx(released.measurements[0].accuracy.map50, abs=0.03)  # in bf16
     assert measurement.manifest.precision == ("fp16" if "quantize" in options else "fp32")
     assert list(api.report(results.file, out=tmp_path / "report").recommended.values()) == [measurement.artifact]
 

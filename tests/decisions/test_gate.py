@@ -202,6 +202,6 @@ def test_timings_at_another_gpu_clock_are_not_compared(measurement, run, compare
     sides = [measurement(), measurement(seed=1)]
     for side, clock in zip(sides, (mhz, 918), strict=True):
         side.engine.device, side.latency.telemetry.median_mhz = device, {"GPU": clock}
-    comparison = compare(run(sides[0]), run(sides[1]), groups=("latency",))
+    comparison = compare(*(run(side, accelerator_mhz={"GPU": (306, 918)}) for side in sides), groups=("latency",))
     assert comparison.verdict == verdict
     assert any("jetson_clocks" in (check.reason or "") for check in comparison.checks) == (verdict != "pass")

@@ -12,7 +12,8 @@ import pytest
 from pconv_edge import Detector, PconvEdgeError
 from pconv_edge.api.parsing import parse_devices
 from pconv_edge.artifacts.manifest import MANIFEST, CpuSimulation, Verification, read_manifest
-from pconv_edge.artifacts.ultralytics_metadata import ENGINE_HEADER, UltralyticsMetadata
+from pconv_edge.artifacts.tensorrt_files import ENGINE_HEADER
+from pconv_edge.artifacts.ultralytics_metadata import UltralyticsMetadata
 from pconv_edge.benchmarks.accuracy.evaluation import evaluate
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import BenchSettings
@@ -114,11 +115,13 @@ def test_the_engines_that_were_used_longest_ago_are_evicted(artifact, fake, tmp_
 def test_a_drop_ins_engine_is_its_header_and_its_plan_and_loads_again(artifact, fake, monkeypatch):
     plan, manifest = (artifact / "model.onnx").read_bytes(), read_manifest(artifact)
     with pytest.raises(InputError, match="--drop-in"):
-        write_drop_in_engine(artifact, manifest, Progress())
+        write_drop_in_engine(artifact, manifest, False, Progress())
     monkeypatch.setattr(fake_cuda.Engine, "serialize", lambda self: plan, raising=False)
     (artifact / ENGINE_HEADER).write_bytes(header := UltralyticsMetadata.of(manifest).as_engine_header())
     (artifact / MANIFEST).unlink()
-    assert write_drop_in_engine(artifact, manifest.seal(artifact, None), Progress()).read_bytes() == header + plan
+    assert (
+        write_drop_in_engine(artifact, manifest.seal(artifact, None), False, Progress()).read_bytes() == header + plan
+    )
     assert_follows_the_frames(Detector(artifact, manifest.model_copy(update={"model_file": "model.engine"})))
 
 

@@ -35,4 +35,4 @@ def test_reduced_precision_may_differ_only_as_much_as_its_rounding_explains(spot
     detector, off_by_one = Detector.load(spot_artifact), Probe(probe().frame, shifted(probe().outputs, 1))
     assert verify_reduced(detector, [off_by_one], simulated=[probe().outputs]).error == pytest.approx(1, abs=1e-4)
     with pytest.raises(PconvEdgeError, match=r"0\.2"):
-        verify_reduced(detector, [off_by_one], simulated=[shifted(probe().outputs], 0.9))
+        verify_reduced(detector, [off_by_one], simulated=[shifted(probe().outputs, 0.9)])

@@ -17,12 +17,9 @@ def check_comparable(pair: Pair, baseline: Machine, candidate: Machine) -> None:
     differing = differences(_conditions(pair.baseline, baseline), _conditions(pair.candidate, candidate))
     if differing:
         pair.not_comparable["memory"] = differing
-    if (
-        doubt := differing
-        or _other_clock(pair.baseline, pair.candidate)
-        or pair.unreliable
-        or _unreliable(pair.baseline, baseline, "baseline")
-    ):
+    other_clock = _other_clock(pair.baseline, pair.candidate) if candidate.accelerator_mhz else None
+    pair.not_comparable.pop("latency", None)  # with more trials, the clocks' medians may have met
+    if doubt := differing or other_clock or pair.unreliable or _unreliable(pair.baseline, baseline, "baseline"):
         pair.not_comparable["latency"] = doubt
 
 

@@ -1,6 +1,6 @@
 """Compare what two results files hold."""
 
-from pconv_edge.benchmarks.results import Results
+from pconv_edge.benchmarks.results import Measurement, Results
 from pconv_edge.benchmarks.timing.intervals import usual_drift
 from pconv_edge.decisions.freshness import still_current
 from pconv_edge.decisions.gate.comparability import check_comparable, differences
@@ -10,10 +10,7 @@ from pconv_edge.decisions.gate.judge import judge, risk_for
 
 def compare_results(before: Results, after: Results, settings: GateSettings) -> Comparison:
     settings = settings.model_copy(update={"bench": after.settings})
-    # The reference is never shipped, and a board without torch does not time it.
-    pairs = pair_measurements(
-        *([measurement for measurement in one.measurements if not measurement.is_reference] for one in (before, after))
-    )
+    pairs = pair_measurements(_shipped(before), _shipped(after))
     other_work = differences(_work(before), _work(after))
     other_threads = differences(*({"thread count": one.settings.threads} for one in (before, after)))
     for pair in pairs:
@@ -59,6 +56,12 @@ def _why_no_common_reference(before: Results, after: Results) -> str | None:
     if (before.reference_id, before.frames.with_reference) != (after.reference_id, after.frames.with_reference):
         return "Without labels, each was scored against its own reference. Compare the two folders instead."
     return None
+
+
+def _shipped(run: Results) -> list[Measurement]:
+    """The reference is not, nor a file of Ultralytics' that was only measured beside the artifacts."""
+    models = [one for one in run.measurements if not one.is_reference]
+    return [one for one in models if not (one.manifest and one.manifest.spec.is_imported)] or models
 
 
 def _work(results: Results) -> dict[str, object]:

@@ -6,6 +6,8 @@ from pathlib import Path
 import torch
 
 from pconv_edge.artifacts.manifest import MANIFEST, DriftSources, Manifest, Verification
+from pconv_edge.artifacts.output_folder import readable_manifest
+from pconv_edge.artifacts.tensorrt_files import BUILT_ON_THE_BOARD
 from pconv_edge.data.dataset import Sample
 from pconv_edge.errors import InputError, PconvEdgeError, summarise
 from pconv_edge.export.building.exact import ExactGraph
@@ -37,10 +39,21 @@ def build_artifact(job: ArtifactJob, progress: Progress) -> Manifest:
         if manifest.precision.is_reduced:
             detector, verification = _reduce(job, graph, progress)
             manifest = detector.manifest
-            sources.precision = difference(outputs_on(detector, probes), rewritten, manifest.output).mean
+            both = difference(outputs_on(detector, probes), rewritten, manifest.output).mean
+            sources.precision = max(both - sources.conversion, 0)
         if add_files := FORMATS[manifest.format].file_adder:
             pkgutil.resolve_name(add_files)(scratch, detector, probes, _frames_with_targets(job))
-        return manifest.model_copy(update={"drift_sources": sources}).seal(scratch, verification)
+        sealed = manifest.model_copy(update={"drift_sources": sources}).seal(scratch, verification)
+        _remove_outdated_engines(job.folder, sealed)
+        return sealed
+
+
+def _remove_outdated_engines(folder: Path, manifest: Manifest) -> None:
+    """What our commands built from the graph that is being replaced would go on running the old model."""
+    earlier = readable_manifest(folder)
+    if earlier and earlier.format == "tensorrt" and earlier.files != manifest.files:
+        for name in BUILT_ON_THE_BOARD:
+            (folder / name).unlink(missing_ok=True)
 
 
 def _build_in_fp32(job: ArtifactJob, scratch: Path, progress: Progress) -> tuple[ExactGraph, Detector, Verification]:

@@ -8,7 +8,8 @@ import onnxruntime
 
 from pconv_edge.artifacts.manifest import Manifest
 from pconv_edge.artifacts.spec import Precision
-from pconv_edge.artifacts.ultralytics_metadata import ENGINE_HEADER, UltralyticsMetadata
+from pconv_edge.artifacts.tensorrt_files import DEEPSTREAM_MODEL, ENGINE_HEADER
+from pconv_edge.artifacts.ultralytics_metadata import UltralyticsMetadata
 from pconv_edge.data.dataset import Sample
 from pconv_edge.data.detections import Detections
 from pconv_edge.errors import PconvEdgeError
@@ -23,7 +24,7 @@ TOLERANCE = 0.01  # in pixels and in score
 # From centres, sizes and every class's score to the rows that DeepStream-Yolo's parser reads.
 TO_ROWS = """
 <ir_version: {ir}, opset_import: ["" : {opset}]>
-rows (float[1, {values}, {cells}] table) => (float[1, {cells}, 6] output)
+to_rows (float[1, {values}, {cells}] table) => (float[1, {cells}, 6] rows)
 <int64[3] parts = {{2, 2, {classes}}}, float half = {{0.5}}> {{
     centres, sizes, class_scores = Split <axis = 1> (table, parts)
     halves = Mul (sizes, half)
@@ -33,16 +34,17 @@ rows (float[1, {values}, {cells}] table) => (float[1, {cells}, 6] output)
     best_indices = ArgMax <axis = 1> (class_scores)
     best_classes = Cast <to = 1> (best_indices)
     columns = Concat <axis = 1> (first_corners, last_corners, best_scores, best_classes)
-    output = Transpose <perm = [0, 2, 1]> (columns)
+    rows = Transpose <perm = [0, 2, 1]> (columns)
 }}"""
 NETWORK_MODES = {Precision.fp32: 0, Precision.int8: 1, Precision.fp16: 2}
 NMS, NO_CLUSTERING = 2, 4
 RGB, GRAY = 0, 2
 CONFIG = """\
 # For nvinfer, with the parser of https://github.com/marcoslucianops/DeepStream-Yolo. Set custom-lib-path to your build.
+# Build deepstream.engine with `pconv-edge build-engine --deepstream`, which keeps the ONNX's own precisions.
 [property]
 onnx-file=deepstream.onnx
-model-engine-file=deepstream.onnx_b1_gpu0_{precision}.engine
+model-engine-file=deepstream.engine
 labelfile-path=labels.txt
 num-detected-classes={classes}
 batch-size=1
@@ -68,13 +70,12 @@ def add_files(folder: Path, detector: Detector, probes: list[Probe], with_target
     if manifest.interface != "dropin":
         return
     (folder / ENGINE_HEADER).write_bytes(UltralyticsMetadata.of(manifest).as_engine_header())
-    (deepstream := folder / "deepstream").mkdir()
-    onnx.save(_with_rows(onnx.load(folder / manifest.model_file), manifest), deepstream / "deepstream.onnx")
-    _check_rows(deepstream / "deepstream.onnx", detector, probes)
+    (deepstream := (folder / DEEPSTREAM_MODEL).parent).mkdir()
+    onnx.save(_with_rows(onnx.load(folder / manifest.model_file), manifest), folder / DEEPSTREAM_MODEL)
+    _check_rows(folder / DEEPSTREAM_MODEL, detector, probes)
     labels = "".join(" ".join(name.replace(";", ",").split()) + "\n" for name in manifest.classes)  # ; divides labels
     (deepstream / "labels.txt").write_text(labels, "utf-8")
     config = CONFIG.format(
-        precision=manifest.precision,
         classes=len(manifest.classes),
         network_mode=NETWORK_MODES[manifest.precision],
         scale=1 / 255,
@@ -96,6 +97,10 @@ def _with_rows(model: onnx.ModelProto, manifest: Manifest) -> onnx.ModelProto:
     rows = onnx.parser.parse_model(
         TO_ROWS.format(ir=IR_VERSION, opset=OPSET, values=values, cells=cells, classes=values - 4)
     )
+    # The rows take over the output's name, so that one manifest describes both files.
+    [last] = (node for node in model.graph.node if table.name in node.output)
+    rows.graph.node[-1].output[0] = rows.graph.output[0].name = table.name
+    last.output[0] = table.name = "decoded"
     return onnx.compose.merge_models(model, rows, [(table.name, "table")])
 
 

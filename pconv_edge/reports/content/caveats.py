@@ -26,12 +26,7 @@ def caveats(results: Results) -> list[str]:
             estimate = f"{measurement.manifest.compiled.estimated_ms:.1f} ms"
             lines.append(f"{measurement.name} was not timed. Its compiler estimates {estimate}, which is not ranked.")
     lines += [line for measurement in results.measurements for line in _precision_caveats(results, measurement)]
-    lines += [
-        f"{one.name} is {one.manifest.source.name}, which Ultralytics exported. It was timed with pconv-edge's pre- "
-        "and post-processing, and Ultralytics' own take longer."
-        for one in results.measurements
-        if one.manifest and one.manifest.spec.is_imported and one.latency
-    ]
+    lines += [line for measurement in results.measurements for line in _import_caveats(measurement)]
     lines += _more_frames_caveats(results)
     lines += _machine_caveats(results)
     if frames.left_out:
@@ -69,6 +64,22 @@ def _describe_shortage(name: str, measurement: Measurement, shortage: Shortage) 
     else:
         cause = f"On only {frames}, {name} met the accuracy budget, but that did not hold on the scored frames."
     return f"{cause} More frames would help: export again with more in --calib or in the train split."
+
+
+def _import_caveats(measurement: Measurement) -> list[str]:
+    manifest = measurement.manifest
+    if not (manifest and manifest.spec.is_imported and measurement.engine):
+        return []
+    lines = [
+        f"{measurement.name} is {manifest.source.name}, which Ultralytics exported. It ran in the precision that "
+        "Ultralytics would use, but with pconv-edge's pre- and post-processing."
+    ]
+    if manifest.output.decoded and manifest.output.decoded.has_nms:
+        lines.append(
+            f"{measurement.name} drops boxes below the threshold that it was exported with, which lowers its mAP. "
+            "For a fair figure, export it without nms=True."
+        )
+    return lines
 
 
 def _more_frames_caveats(results: Results) -> list[str]:

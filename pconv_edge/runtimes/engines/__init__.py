@@ -57,6 +57,7 @@ class Setup:
     threads: int
     precision: Precision = Precision.fp32
     device: str = "cpu"
+    as_ultralytics: bool = False  # compute as Ultralytics would, which leaves most engines at their own precision
 
 
 class Engine(Protocol):
@@ -194,7 +195,7 @@ def open_engine(folder: Path, manifest: Manifest, inputs: Tensors, threads: int,
         reached = [one for one in entry.devices if entry.reaches(one, manifest.precision)]
         raise InputError(f"{name} cannot run on {device!r}. Its devices are: {', '.join(reached)}.")
     packages.require(f"run {name}", entry.why_missing())
-    setup = Setup(threads, manifest.precision, device or entry.devices[0])
+    setup = Setup(threads, manifest.precision, device or entry.devices[0], manifest.spec.is_imported)
     try:
         return entry.load()(folder / manifest.graph_file, inputs, manifest.output.names, setup)
     except PconvEdgeError:

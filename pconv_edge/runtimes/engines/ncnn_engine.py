@@ -15,7 +15,8 @@ class NcnnEngine:
         options = self._net.opt
         options.num_threads, options.use_vulkan_compute, options.use_bf16_storage = setup.threads, False, False
         # Its default is FP16 wherever the CPU has that, whatever the file holds.
-        self._in_fp16 = setup.precision is Precision.fp16 and bool(ncnn.cpu_support_arm_asimdhp())
+        may_use_fp16 = setup.precision is Precision.fp16 or setup.as_ultralytics
+        self._in_fp16 = may_use_fp16 and bool(ncnn.cpu_support_arm_asimdhp())
         options.use_fp16_packed = options.use_fp16_storage = options.use_fp16_arithmetic = self._in_fp16
         if self._net.load_param(str(model)) or self._net.load_model(str(model.with_suffix(".bin"))):
             raise PconvEdgeError(f"ncnn {ncnn.__version__} cannot read {model.name}. Run: pip install --upgrade ncnn")

@@ -1,5 +1,7 @@
 """OpenVINO on the CPU, or on Intel's GPU or NPU."""
 
+import platform
+import sys
 from pathlib import Path
 
 import openvino
@@ -15,7 +17,7 @@ class OpenVinoEngine:
         # Listing the devices loads every driver, which takes long.
         if device != "CPU" and not any(name.startswith(device) for name in core.available_devices):
             raise DeviceAbsentError(f"OpenVINO finds no {device}, or no driver for it (the device `cpu` runs it too)")
-        wanted = _float_type(core, device, setup.precision)
+        wanted = _ultralytics_type(core, device) if setup.as_ultralytics else _float_type(core, device, setup.precision)
         settings: dict[str, object] = {"INFERENCE_PRECISION_HINT": wanted, "PERFORMANCE_HINT": "LATENCY"}
         if device == "CPU":
             settings["INFERENCE_NUM_THREADS"] = setup.threads
@@ -50,6 +52,13 @@ class OpenVinoEngine:
             threads=compiled.get_property("INFERENCE_NUM_THREADS") if setup.device == "cpu" else setup.threads,
             convolutions=count_precisions(one["runtimePrecision"].astype(str) for one in convolutions),
         )
+
+
+def _ultralytics_type(core: openvino.Core, device: str) -> str:
+    forces_fp32 = sys.platform == "win32" or (sys.platform, platform.machine()) == ("linux", "aarch64")
+    if device == "CPU" and forces_fp32:
+        return "f32"
+    return str(core.get_property(device, "INFERENCE_PRECISION_HINT").get_type_name())
 
 
 def _float_type(core: openvino.Core, device: str, precision: Precision) -> str:
