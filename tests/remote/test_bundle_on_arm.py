@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from pconv_edge import api
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.data.scenes import write_scenes
 from pconv_edge.models import DEMO_CHECKPOINT
@@ -71,12 +72,18 @@ def test_a_bundle_runs_all_four_engines_on_arm_with_the_references_detections(de
     assert (results.machine.architecture, results.machine.emulated) == ("aarch64", True)
     assert "EMULATED" in done.stdout
     ran = {one.artifact: one for one in results.measurements if one.status == "ok"}
+    here = {
+        one.artifact: one.drift.detections for one in api.bench(out, data=frames, processes=1, samples=11).measurements
+    }
     reduced = {"ncnn-fp16", "openvino-fp16", "tflite-int8", "onnx-int8"}
     assert ran.keys() == reduced | {f"{name}-fp32" for name in ("ncnn", *FORMATS)}
     for name, measurement in ran.items():
         drift, (pixels, score) = measurement.drift.detections, (1, 0.1) if name in reduced else (0.01, 1e-4)
         assert measurement.engine.precision == measurement.manifest.precision
-        assert (drift.lost, drift.gained, drift.reference_detections > 0) == (0, 0, True), name
+        # INT8 moves a score across the threshold on any CPU, so it must do just what it does on this one.
+        changes = (here[name].lost, here[name].gained) if "int8" in name else (0, 0)
+        assert (drift.lost, drift.gained) == changes, name
+        assert sum(changes) <= 1 < drift.reference_detections
         assert drift.box_shift_px.max < pixels
         assert drift.score_shift.max < score
     assert ran["ncnn-fp16"].drift.output_error.mean > 100 * ran["ncnn-fp32"].drift.output_error.mean
