@@ -10,7 +10,7 @@ from pconv_edge.api.options import ExportOptions, FilePath
 from pconv_edge.api.parsing import as_path
 from pconv_edge.api.requests import dataset_of, export_requests
 from pconv_edge.artifacts.output_folder import OutputFolder, readable_manifest
-from pconv_edge.benchmarks.accuracy.evaluation import reference_map50
+from pconv_edge.benchmarks.accuracy.evaluation import reference_accuracy
 from pconv_edge.data.calibration import CalibrationFrames
 from pconv_edge.data.dataset import Dataset
 from pconv_edge.decisions.evidence import has_enough_labels
@@ -120,6 +120,7 @@ def _contents(folder: OutputFolder) -> set[str]:
 def _rebuild(folder: OutputFolder, dataset: Dataset | None) -> Rebuild:
     reference = folder.read_reference()
     assert reference
-    if dataset and reference.source.training_map50 is not None and has_enough_labels(dataset):
-        return judge_rebuild(reference.source, reference_map50(folder.reference, dataset))
+    scored = dataset and dataset.for_model(reference.classes)
+    if scored and has_enough_labels(scored):
+        return judge_rebuild(reference.source, reference_accuracy(folder.reference, scored))
     return judge_rebuild(reference.source, None)

@@ -48,8 +48,7 @@ def bench(
     settings = settings.model_copy(update={"threads": settings.threads or default_threads()})
     with tempfile.TemporaryDirectory() as scratch:
         plan = make_plan(out, settings.devices)
-        offered = dataset or generated_frames(out, plan, Path(scratch))
-        offered.check_classes(plan.model.classes)
+        offered = (dataset or generated_frames(out, plan, Path(scratch))).for_model(plan.model.classes)
         offered.check_depth(plan.model.input.scale)
         frames = unseen(
             offered, (measurement for measurement in plan.measurements if measurement.artifact in plan.runnable)

@@ -1,6 +1,6 @@
 """The frames that quantization is calibrated and tuned on. They are never among the frames that are scored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,6 +19,9 @@ class CalibrationFrames:
 
     def describe(self) -> str:
         return f"{len(self.dataset.samples)} frames {self.origin}"
+
+    def for_model(self, classes: Sequence[str]) -> "CalibrationFrames":
+        return replace(self, dataset=self.dataset.for_model(classes))
 
     def narrowed(self, with_targets: list[Sample]) -> "CalibrationFrames":
         """At most MOST_FRAMES of them, mostly ones with targets."""

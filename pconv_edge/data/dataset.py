@@ -1,17 +1,22 @@
 """Frames and their labels: a split of a dataset, or a folder of unlabelled frames."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from pconv_edge.data.frames import count_by_ending, find_files, is_image, read_frame, read_header
+from pconv_edge.data.classes import match_classes
+from pconv_edge.data.frames import count_by_ending, find_files, find_images, is_image, read_frame, read_header
 from pconv_edge.data.labels.finding import find_labels
-from pconv_edge.data.labels.folders import FRAMES_FOLDER, LABELS_FOLDER, find_frames
-from pconv_edge.data.labels.rows import Rows
+from pconv_edge.data.labels.folders import find_frames
+from pconv_edge.data.labels.rows import DONT_CARE, Rows, as_rows
 from pconv_edge.data.names import common_folder, name_folders
 from pconv_edge.data.scale import NEEDS_SCALE, Scale
 from pconv_edge.data.splits import DatasetFile
+from pconv_edge.data.suggestion import advice_for, is_dataset_folder
+from pconv_edge.data.video import is_video
+from pconv_edge.data.video_frames import frames_folder
 from pconv_edge.errors import InputError
 from pconv_edge.storage import hash_file, hash_values
 from pconv_edge.wording import plural
@@ -29,8 +34,12 @@ class Sample:
     is_deep: bool = False  # more than 8 bits a pixel
 
     @property
+    def target_count(self) -> int:
+        return 0 if self.labels is None else int((self.labels[:, 0] != DONT_CARE).sum())
+
+    @property
     def has_targets(self) -> bool:
-        return self.labels is not None and len(self.labels) > 0
+        return self.target_count > 0
 
 
 @dataclass(frozen=True)
@@ -49,7 +58,7 @@ class Dataset:
             counts = f"{plural(len(self.samples), 'frame')} without labels"
         else:
             labelled = sum(sample.has_targets for sample in self.samples)
-            targets = sum(len(sample.labels) for sample in self.samples if sample.labels is not None)
+            targets = sum(sample.target_count for sample in self.samples)
             counts = (
                 f"{plural(labelled, 'frame')} with labels, {len(self.samples) - labelled} taken as background, "
                 f"{plural(targets, 'target')}"
@@ -89,17 +98,27 @@ class Dataset:
         if scale is None and (deep := next((sample for sample in self.samples if sample.is_deep), None)):
             raise InputError(f"{deep.image} has over 8 bits a pixel. {NEEDS_SCALE}.")
 
-    def check_classes(self, model_classes: Sequence[str]) -> None:
+    def for_model(self, model_classes: Sequence[str]) -> "Dataset":
+        """With the labels numbered as the model numbers its classes, and without those of other classes."""
         if self.classes is None:
-            return
-        # A single class cannot be confused with another, and classes called 0, 1, … have no real names to compare.
-        names_matter = len(model_classes) > 1 and not all(name.isdigit() for name in model_classes)
-        names_differ = [name.casefold() for name in self.classes] != [name.casefold() for name in model_classes]
-        if len(self.classes) != len(model_classes) or (names_matter and names_differ):
+            return self
+        numbers = match_classes(self.classes, model_classes)
+        if numbers is None:
             raise InputError(
-                f"{self.path} has the classes {self.classes}, but the model has {list(model_classes)}. "
-                "Use a dataset with the model's classes, in the same order."
+                f"{self.path} has the classes {self.classes}, but the model has {list(model_classes)}. Classes are "
+                "matched by name, so write the model's names for the same classes in the YAML's `names`."
             )
+        samples, counts = [], Counter[int]()
+        for sample in self.samples:
+            assert sample.labels is not None
+            counts.update(int(label) for label in sample.labels[:, 0])
+            rows = ((numbers[label], *box) for label, *box in sample.labels.tolist() if label in numbers)
+            samples.append(replace(sample, labels=as_rows(rows)))
+        others = [f"{count} {self.classes[label]}" for label, count in sorted(counts.items()) if label not in numbers]
+        regions = sum(count for label, count in counts.items() if numbers.get(label) == DONT_CARE)
+        notes = [f"labels of classes that the model lacks ({', '.join(others)})"] if others else []
+        notes += [f"don't-care regions, which count neither way ({regions})"] if regions else []
+        return replace(self, samples=samples, classes=list(model_classes), left_out=(*self.left_out, *notes))
 
 
 def spread(items: Sequence[T], count: int) -> list[T]:
@@ -117,12 +136,12 @@ def spread_preferring(preferred: Sequence[T], items: Sequence[T], count: int) ->
 
 def load_dataset(path: Path) -> Dataset:
     """Find every frame and check every label, so that a mistake shows before the long work starts."""
-    if path.is_dir():
+    if path.is_dir() or is_video(path):
         return load_folder(path, "--data")
     if not path.is_file():
-        raise InputError(f"There is no dataset at {path}. Give --data a YOLO dataset YAML, or a folder of frames.")
+        raise InputError(f"There is no dataset at {path}. Give --data a dataset YAML, a folder of frames or a video.")
     file = DatasetFile.read(path)
-    classes = file.classes
+    classes = list(file.classes)  # VOC and COCO labels may add others
     images, problems = file.frames("val")
     if problems:
         raise InputError(problems[0])
@@ -136,13 +155,30 @@ def load_dataset(path: Path) -> Dataset:
         )
     if labels.problems:
         raise InputError(next(iter(labels.problems.values())))
-    samples = [_sample(image, labels.read(image, classes)) for image in labels.frames]
+    read = {image: labels.read(image, classes) for image in labels.frames}
+    _check_names(file, classes, read)
+    samples = [_sample(image, rows, file.label_offset) for image, rows in read.items()]
+    empty = sum(map(len, read.values())) - sum(sample.target_count for sample in samples)
     names = name_folders((image.parent for image in labels.frames), path.parent, file.roots)
     moved = " and ".join(f"`{key}`" for key in sorted(file.moved))
     elsewhere = f" (found elsewhere than stated in {moved})" if moved else ""
     origin = f"in {common_folder(names.values())}{elsewhere}, with {labels.describe()}"
     left_out = *labels.left_out(), *_not_images(file.files_in_folders("val"))
+    left_out += (f"boxes with no width or height ({empty})",) if empty else ()
     return Dataset(path, samples, classes, origin, left_out, names)
+
+
+def _check_names(file: DatasetFile, classes: list[str], labels: Mapping[Path, Rows]) -> None:
+    """If the labels have a name that the YAML lacks, while one of the YAML's is never used, one may be misspelt."""
+    used = {int(label) for rows in labels.values() for label in rows[:, 0]}
+    unused = [name for index, name in enumerate(file.classes) if index not in used]
+    if unused and (unlisted := classes[len(file.classes) :]):
+        example = next(image for image, rows in labels.items() if len(file.classes) in rows[:, 0])
+        raise InputError(
+            f"The labels have the classes {unlisted}, as for {example.name}, which `names` in {file.path} lacks. "
+            f"They never have {unused}. "
+            "Correct the spelling in `names`; or, if these are different classes, list them all."
+        )
 
 
 def load_training_split(path: Path, most: int) -> tuple[Dataset, list[str]]:
@@ -158,27 +194,27 @@ def load_training_split(path: Path, most: int) -> tuple[Dataset, list[str]]:
         problems += [f"{image}: {problem}" for image, problem in labels.problems.items()]
         images = [image for image in labels.frames if image not in labels.problems]
     with_targets = [image for image in images if image in labels.readers] if labels else []
-    samples = []
+    samples, classes = [], list(file.classes)
     for image in spread_preferring(with_targets, images, most):
         try:
             read_frame(image)
-            samples.append(_sample(image, labels.read(image, file.classes) if labels and with_targets else None))
+            rows = labels.read(image, classes) if labels and with_targets else None
+            samples.append(_sample(image, rows, file.label_offset))
         except InputError as error:
             problems.append(str(error))
     names = name_folders((image.parent for image in images), path.parent, file.roots)
-    return Dataset(path, samples, file.classes if with_targets else None, folder_names=names), problems
+    return Dataset(path, samples, classes if with_targets else None, folder_names=names), problems
 
 
 def load_folder(folder: Path, option: str, most: int | None = None) -> Dataset:
-    # Taking every image here would mix the splits, ignore the labels, and take masks for frames.
-    inside = sorted(one.name for one in folder.glob("*/")) if folder.is_dir() else []
-    frames, labels = (next(filter(kind.fullmatch, inside), None) for kind in (FRAMES_FOLDER, LABELS_FOLDER))
-    if frames and labels:
-        raise InputError(
-            f"{folder} is a labelled dataset, not a folder of frames. "
-            f"Give --data its YAML file, or give {option} its folder of frames. "
-            f"A YAML needs only `val: {frames}` (or the list of its test frames) and `names: [target]`."
-        )
+    """The frames of a folder or of a video, without labels."""
+    if is_video(folder):
+        images = find_images(frames := frames_folder(folder))
+        samples = [_sample(image, None) for image in spread(images, most or len(images))]
+        return Dataset(folder, samples, None, folder_names={frames: folder.name})
+    if is_dataset_folder(folder):
+        remedy = advice_for(folder) if option == "--data" else f"Give {option} its folder of training frames."
+        raise InputError(f"{folder} is a labelled dataset, not a folder of frames. {remedy}")
     images = find_frames(folder)
     if not images:
         raise InputError(f"There are no images in {folder}. Give {option} a folder of frames.")
@@ -192,6 +228,9 @@ def _not_images(files: Iterable[Path]) -> tuple[str, ...]:
     return (f"files that are not images ({count_by_ending(others)})",) if others else ()
 
 
-def _sample(image: Path, labels: Rows | None) -> Sample:
-    is_deep = read_header(image).is_deep
-    return Sample(image, hash_file(image), labels, is_deep)
+def _sample(image: Path, labels: Rows | None, offset: tuple[float, float] = (0, 0)) -> Sample:
+    header = read_header(image)
+    if labels is not None:
+        labels = labels[labels[:, 3:].min(axis=1) > 0]
+        labels[:, 1:3] += offset[0] / header.width, offset[1] / header.height
+    return Sample(image, hash_file(image), labels, header.is_deep)

@@ -1,6 +1,6 @@
 """Boxes in a frame: labelled targets, and detections."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 class Targets:
     boxes: NDArray[np.float32]  # N×4: x1, y1, x2, y2 in the frame's pixels
     classes: NDArray[np.int64]
+    ignored: NDArray[np.float32] | None = field(default=None, kw_only=True, repr=False)  # don't-care regions
 
     def __len__(self) -> int:
         return len(self.boxes)

@@ -4,6 +4,7 @@ import base64
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ IMAGE_SUFFIXES = {
 }
 # ANYDEPTH stops OpenCV from dropping the low byte of a 16-bit frame, and its dim targets with it.
 AS_STORED = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
+JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
 PIXELS_AT_A_TIME = MOST_PIXELS // 8  # how much of a multi-page TIFF is decoded in one batch
 
 
@@ -54,7 +56,15 @@ def count_by_ending(files: Iterable[Path]) -> str:
 
 
 def read_header(path: Path) -> Header:
-    """The header of a single-frame image. A multi-page file is an error."""
+    """The header of a single-frame image, with the size that `read_frame` gives. A multi-page file is an error."""
+    header = _stored_header(path)
+    if header.may_be_turned:
+        height, width = read_frame(path).shape[:2]
+        return replace(header, height=height, width=width)
+    return header
+
+
+def _stored_header(path: Path) -> Header:
     first, *others = islice(page_headers(path), 2)
     if others:
         raise InputError(
@@ -64,16 +74,29 @@ def read_header(path: Path) -> Header:
 
 
 def read_frame(path: Path) -> Frame:
-    header = read_header(path)
+    header = _stored_header(path)
     if header.index:  # a TIFF whose thumbnail comes first
         return next(_tiff_pages(path, [header]))
-    try:
-        frame = cv2.imdecode(np.fromfile(path, np.uint8), AS_STORED)
-    except cv2.error:
-        frame = None
+    content = path.read_bytes()
+    frame = _decode(content)
+    if frame is None and content.startswith(JPEG_START):
+        frame = _decode_without_end_marker(content)
     if frame is None:
         raise unreadable(path)
     return frame
+
+
+def _decode(content: bytes) -> Frame | None:
+    try:
+        return cv2.imdecode(np.frombuffer(content, np.uint8), AS_STORED)
+    except cv2.error:
+        return None
+
+
+def _decode_without_end_marker(content: bytes) -> Frame | None:
+    """Some cameras leave it out. If the pixels depend on what follows the file, more than the marker is missing."""
+    plain, padded = (_decode(content + filler + JPEG_END) for filler in (b"", b"\xaa" * 256))
+    return plain if plain is not None and padded is not None and np.array_equal(plain, padded) else None
 
 
 def has_several_pages(path: Path) -> bool:

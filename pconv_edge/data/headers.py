@@ -1,5 +1,6 @@
 """Read an image's size and depth without decoding it, since a small file can decompress to more than fits in memory."""
 
+import mmap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ class Header:
     is_deep: bool  # more than 8 bits a pixel. For colour images, that shows only after decoding
     index: int = 0  # among the file's pictures, thumbnails included
     is_tiff: bool = False
+    may_be_turned: bool = False  # by its EXIF, which decoders obey in some formats and releases only
 
 
 def page_headers(path: Path) -> Iterator[Header]:
@@ -37,7 +39,7 @@ def page_headers(path: Path) -> Iterator[Header]:
             with _reading(path, index):
                 if index and not _seek(image, index):
                     break
-                header = _header(image, index)
+                header = _header(image, index) if index else first
                 is_page = _is_page(image, header, first)
             if is_page:
                 has_page = True
@@ -94,9 +96,17 @@ def _seek(image: Any, index: int) -> bool:
 
 
 def _header(image: Any, index: int) -> Header:
-    is_rotated = image.format in ("JPEG", "MPO") and image.getexif().get(EXIF_ORIENTATION) in ROTATED_BY_90
-    width, height = image.size[::-1] if is_rotated else image.size
-    return Header(height, width, image.mode[0] in "IF", index, is_tiff=image.format == "TIFF")
+    width, height = image.size
+    return Header(
+        height, width, image.mode[0] in "IF", index, image.format == "TIFF", not index and _may_be_turned(image)
+    )
+
+
+def _may_be_turned(image: Any) -> bool:
+    if image.format == "PNG":  # its EXIF may follow the pixels, which Pillow would decode to get there
+        with mmap.mmap(image.fp.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            return content.find(b"eXIf") >= 0
+    return image.getexif().get(EXIF_ORIENTATION) in ROTATED_BY_90
 
 
 def _is_page(image: Any, header: Header, first: Header) -> bool:

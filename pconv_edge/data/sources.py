@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pconv_edge.data.frames import Frame, find_files, has_several_pages, is_image, read_frame, read_pages
-from pconv_edge.data.video import VIDEO_SUFFIXES, read_video
+from pconv_edge.data.video import is_video, read_video
 from pconv_edge.errors import InputError
 
 
@@ -28,7 +28,7 @@ def find_sources(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
 def frames_of(file: Path) -> Iterator[tuple[int | None, Frame]]:
     """Each frame of a video or multi-page image, with its index. For a single image, the index is None."""
-    if file.suffix.lower() in VIDEO_SUFFIXES:
+    if is_video(file):
         yield from enumerate(read_video(file))
     elif has_several_pages(file):
         yield from enumerate(read_pages(file))

@@ -1,5 +1,6 @@
 """A dataset's YAML file, and the frames of each split. The working directory never matters."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,6 +23,7 @@ from pconv_edge.storage import read_text
 
 LARGEST_LIST = 64 << 20
 LONGEST_PATH = 4096
+LARGEST_OFFSET = 16
 SPLITS = "train", "val", "test"
 ABSOLUTE_PATH_REMEDY = (
     "If it is on a drive that is not mounted, mount it. "
@@ -74,6 +76,21 @@ class DatasetFile:
         if given and not form:
             raise InputError(f"In {self.path}, `label_form` cannot be {given[:40]!r}. Use one of {', '.join(known)}.")
         return form
+
+    @property
+    def label_offset(self) -> tuple[float, float]:
+        """Pixels to add to every label's x and y."""
+        given = self.fields.get("label_offset", "0")
+        try:
+            x, y = map(float, given if isinstance(given, list) else [given, given])
+        except (TypeError, ValueError):
+            x = y = math.nan
+        if not (abs(x) <= LARGEST_OFFSET and abs(y) <= LARGEST_OFFSET):
+            raise InputError(
+                f"In {self.path}, `label_offset` must be a number of pixels up to {LARGEST_OFFSET}, such as -1; "
+                "or one for x and one for y, such as [-1, 0]."
+            )
+        return x, y
 
     def frames(self, split: str) -> tuple[list[Path], list[str]]:
         """The split's frames, and a message for each folder or frame that is missing."""
@@ -187,6 +204,9 @@ class DatasetFile:
 
     def _places_of_listed(self, line: str, listing: Path) -> Iterator[Place]:
         folders = [listing.parent, *self.roots, *([] if is_absolute(line) else self._frames_folders)]
+        if listing.suffix.lower() == ".json" and not is_absolute(line):  # annotations/instances_val.json lists val/
+            top, name = listing.parent.parent, listing.stem.removeprefix("instances_")
+            folders[1:1] = filter(Path.is_dir, [top / name, top / "images" / name])
         return places_of(line, list(dict.fromkeys(folders)))
 
     @cached_property

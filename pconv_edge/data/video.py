@@ -15,6 +15,10 @@ DEEP_RGB = b"RGB0", b"BGR0", b"RBA@", b"BRA@"  # their last bytes are 48 and 64
 MOST_RETRIES = 10_000
 
 
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES and path.is_file()
+
+
 def read_video(path: Path) -> Iterator[Frame]:
     """A truncated or damaged video yields its readable frames, and then raises."""
     video = cv2.VideoCapture(str(path.resolve()))

@@ -53,6 +53,8 @@ def why_not_working(measurement: Measurement) -> str | None:
         return None
     if clipped := _why_clipped(measurement, scored.frames):
         return clipped
+    if measurement.accuracy and (offset := why_labels_are_offset(reference or scored)):
+        return offset
     if _works(scored) or not count_targets(measurement):
         return None
     if reference and _works(reference):
@@ -61,8 +63,19 @@ def why_not_working(measurement: Measurement) -> str | None:
     return f"{seen} {_likely_cause(measurement, scored)}"
 
 
+def why_labels_are_offset(scored: Accuracy) -> str | None:
+    if scored.label_offset_px is None:
+        return None
+    x, y = scored.label_offset_px
+    return (
+        f"The model's boxes sit at a steady offset from the labels, {x} px in x and {y} px in y, which decides the mAP "
+        "of small targets. Labels that count pixels from 1, as VOC's often do, cause that. Add "
+        f"`label_offset: {x if x == y else [x, y]}` to the dataset's YAML, or add that to its present `label_offset`."
+    )
+
+
 def has_enough_labels(dataset: Dataset) -> bool:
-    targets = sum(len(sample.labels) for sample in dataset.samples if sample.labels is not None)
+    targets = sum(sample.target_count for sample in dataset.samples)
     return min(len(dataset.samples), targets) >= ENOUGH_TO_WORK
 
 

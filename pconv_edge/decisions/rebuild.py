@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from pconv_edge.artifacts.manifest import Source
 from pconv_edge.benchmarks.results import Results
-from pconv_edge.decisions.evidence import ENOUGH_TO_WORK, why_too_few
+from pconv_edge.decisions.evidence import ENOUGH_TO_WORK, why_labels_are_offset, why_too_few
+from pconv_edge.metrics.accuracy import Accuracy
 
 SCORING_GAP = 0.02  # in mAP50: training's validation resizes, pads and scores a little differently
 
@@ -20,16 +21,18 @@ class Rebuild:
     falls_short: bool = False
 
 
-def judge_rebuild(source: Source, measured: tuple[float, float] | None) -> Rebuild:
-    """`measured` is the reference's mAP50 on labelled frames, and the upper end of its interval."""
+def judge_rebuild(source: Source, measured: tuple[Accuracy, float] | None) -> Rebuild:
+    """`measured` is the reference's accuracy on labelled frames, and the upper end of its mAP50's interval."""
     trained = source.training_map50
+    if measured and (offset := why_labels_are_offset(measured[0])):
+        return Rebuild(f"The rebuilt model cannot be checked. {offset}")
     if source.from_code:
         return Rebuild("The rebuilt model is confirmed by source: --code supplied its layers.", is_confirmed=True)
     if trained is None:
         return _unconfirmed("no mAP50 from its training is on record")
     if measured is None:
         return _unconfirmed(f"checking it against training's mAP50 of {trained:.3f} needs --data with enough labels")
-    map50, highest = measured
+    map50, highest = measured[0].map50 or 0, measured[1]
     figures = f"its mAP50 is {map50:.3f} here, and was {trained:.3f} in training"
     if map50 >= trained - SCORING_GAP:
         return Rebuild(f"The rebuilt model is as accurate as in training: {figures}.", is_confirmed=True)
@@ -56,7 +59,7 @@ def rebuild_of(run: Results) -> Rebuild | None:
             and not why_too_few(measurement, ENOUGH_TO_WORK)
         ):
             margin = measurement.map50_interval[1] - (measurement.accuracy.map50 or 0)
-            measured = reference.map50 or 0, (reference.map50 or 0) + margin
+            measured = reference, (reference.map50 or 0) + margin
             break
     return judge_rebuild(run.model.source, measured)
 

@@ -1,5 +1,7 @@
 """The export stage. Each step runs in a process of its own, and only if its result is not there yet."""
 
+from dataclasses import replace
+
 from pconv_edge.artifacts.manifest import Manifest
 from pconv_edge.artifacts.model_summary import MODEL_SUMMARY, ModelSummary
 from pconv_edge.artifacts.output_folder import (
@@ -57,6 +59,8 @@ def export(
         frames = choose_calibration_frames(dataset, request.calib, may_divide=False, most=WIDER_SEARCH) or frames
         reference = _reference(request, dataset, frames, slimming, out, progress)
         frames = frames.narrowed(_with_targets(frames, out))
+    dataset, frames = dataset and dataset.for_model(reference.classes), frames and frames.for_model(reference.classes)
+    slimming = slimming and replace(slimming, held_out=slimming.held_out.for_model(reference.classes))
     out.export_record.unlink(missing_ok=True)
     if dataset:
         progress.note(f"{dataset.path}: {dataset.found}")
@@ -104,8 +108,6 @@ def _reference(
         samples += slimming.samples
     manifest = whole_manifest(out.reference)
     if manifest and manifest.key == request.reference_key():
-        if dataset:
-            dataset.check_classes(manifest.classes)
         shows_these = ModelSummary.read(out.reference / MODEL_SUMMARY).key == (
             dataset.showcase_key if dataset else None
         )

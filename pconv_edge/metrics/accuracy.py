@@ -10,7 +10,8 @@ from pydantic import BaseModel, computed_field
 from pconv_edge.data.detections import Detections, Targets
 from pconv_edge.metrics.average_precision import AveragePrecisionMeter, Weights
 from pconv_edge.metrics.curve import CurveMeter
-from pconv_edge.metrics.matching import match_by_centre
+from pconv_edge.metrics.label_offset import MOST_PAIRS, steady_offset
+from pconv_edge.metrics.matching import match_by_centre, outside_ignored
 
 # Each group holds what is above the limit before it and at most its own; the last has no limit.
 SIZE_LIMITS, SIZE_GROUPS = (4, 8, 16, 32), ("≤4 px", "4–8 px", "8–16 px", "16–32 px", ">32 px")
@@ -50,6 +51,7 @@ class Accuracy(BaseModel):
     centre_error_px: float | None
     recall_by_size: list[Recall]
     recall_by_density: list[Recall]
+    label_offset_px: tuple[int, int] | None = None  # what the labels' x and y lack, if the boxes sit at a steady offset
 
     @property
     def found(self) -> int:
@@ -62,7 +64,7 @@ class Accuracy(BaseModel):
     def figures(self) -> dict[str, float | None]:
         """Every metric by name."""
         return {
-            **self.model_dump(exclude={"frames", "targets", "recall_by_size", "recall_by_density"}),
+            **self.model_dump(exclude={"frames", "targets", "recall_by_size", "recall_by_density", "label_offset_px"}),
             **{f"recall, size {row.group}": row.recall for row in self.recall_by_size},
             **{f"recall, {row.group} per frame": row.recall for row in self.recall_by_density},
         }
@@ -78,17 +80,21 @@ class AccuracyMeter:
         # For each frame: false alarms, summed centre errors, then targets and hits in each size and density group.
         self._rows: list[NDArray[np.float64]] = []
         self._table = np.empty((0, 0))
+        self._pairs = np.empty((0, 8), np.float32)  # the first detections that hit a target, each with its label
 
     @property
     def frames(self) -> int:
         return len(self._rows)
 
     def add(self, found: Detections, targets: Targets) -> None:
+        found = outside_ignored(found, targets)
         self._precision.add(found, targets)
         hits, targets_hit = match_by_centre(found, targets)
         self.curve.add(found.scores, hits, len(targets))
         found = found.above(self._conf)
         hits, targets_hit = hits[hits < len(found)], targets_hit[hits < len(found)]  # the best were paired first
+        if len(self._pairs) < MOST_PAIRS:
+            self._pairs = np.vstack([self._pairs, np.hstack([found.boxes[hits], targets.boxes[targets_hit]])])
         centre_errors = np.hypot(*(found.centres[hits] - targets.centres[targets_hit]).T)
         # Labels are rounded fractions, so a 4-pixel side comes back as 4.0002.
         by_size = _count(SIZE_LIMITS, targets.sizes.max(axis=1).round(1), targets_hit)
@@ -101,6 +107,7 @@ class AccuracyMeter:
             return None
         if len(self._table) != self.frames:
             self._table = np.array(self._rows)
+        offset = steady_offset(self._pairs[:, :4], self._pairs[:, 4:]) if weights is None else None
         weights = np.ones(self.frames, np.int64) if weights is None else weights
         false_alarms, centre_errors, *counts = (weights @ self._table).tolist()
         pairs = zip(SIZE_GROUPS + DENSITY_GROUPS, counts[::2], counts[1::2], strict=True)
@@ -120,6 +127,7 @@ class AccuracyMeter:
             centre_error_px=centre_errors / overall.found if overall.found else None,
             recall_by_size=by_size,
             recall_by_density=by_density,
+            label_offset_px=offset,
         )
 
 

@@ -32,6 +32,17 @@ def hit_table(found: Targets, targets: Targets) -> NDArray[np.bool_]:
     return np.asarray((targets.classes == found.classes[:, None]) & (((offsets / radii) ** 2).sum(axis=2) <= 1))
 
 
+def outside_ignored(found: Detections, targets: Targets) -> Detections:
+    """Without the detections that lie mostly in a don't-care region, and hit no target."""
+    if targets.ignored is None or not len(targets.ignored):
+        return found
+    boxes, regions = found.boxes[:, None], targets.ignored
+    sides = np.minimum(boxes[..., 2:], regions[:, 2:]) - np.maximum(boxes[..., :2], regions[:, :2])
+    is_inside = sides.clip(0).prod(axis=2).max(axis=1) > found.sizes.prod(axis=1) / 2
+    kept = ~is_inside | hit_table(found, targets).any(axis=1)
+    return Detections(found.boxes[kept], found.classes[kept], found.scores[kept])
+
+
 def best_scores_on(targets: Targets, found: Detections) -> NDArray[np.float32]:
     """Of any detection that hits each target, even if it is paired with another; 0 where there is none."""
     return np.asarray(np.where(hit_table(found, targets), found.scores[:, None], 0).max(axis=0, initial=0), np.float32)

@@ -56,7 +56,8 @@ def bench_on_host(
     results = Results.model_validate_json(_run(host, *packed, progress, logs_to=out))
     results.over_ssh, results.folder = True, out.root
     if dataset:  # the board saw a copy, with YOLO labels
-        results.frames.dataset, results.frames.found = str(dataset.path), dataset.found
+        scored = dataset.for_model(results.model.classes) if results.model else dataset
+        results.frames.dataset, results.frames.found = str(dataset.path), scored.found
     return results
 
 

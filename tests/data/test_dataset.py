@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pconv_edge.data.dataset import Dataset, load_dataset
+from pconv_edge.data.dataset import Dataset, Sample, load_dataset
 from pconv_edge.data.frames import read_frame, write_png
 from pconv_edge.data.labels.rows import targets_in_pixels
 from pconv_edge.data.scenes import generate_scene, write_dataset_yaml, write_scenes
@@ -83,7 +83,7 @@ def test_a_folder_is_unlabelled_frames_unless_it_is_a_datasets_root(spot_dataset
     (spot_dataset.parent / "images" / "val" / "._found.png").write_bytes(b"macOS metadata")
     dataset = load_dataset(spot_dataset.parent / "images")
     assert (len(dataset.samples), dataset.classes) == (3, None)
-    with refused(spot_dataset.parent, "--data", "`val: images`"):
+    with refused(spot_dataset.parent, "--data", spot_dataset):
         load_dataset(spot_dataset.parent)
 
 
@@ -93,13 +93,28 @@ def test_the_key_follows_the_labels(spot_dataset):
     assert load_dataset(spot_dataset).key != before
 
 
-def test_classes_must_be_the_models(tmp_path):
-    dataset = Dataset(tmp_path, [], ["person", "Car"])
-    dataset.check_classes(["person", "car"])
-    dataset.check_classes(["0", "1"])
-    for other in ["car", "person"], ["person"]:
-        with refused(tmp_path, dataset.classes, other):
-            dataset.check_classes(other)
+@pytest.mark.parametrize(
+    ("own", "model", "numbers"),
+    [
+        (["person", "Car"], ["person", "car"], [0, 1]),
+        (["person", "Car"], ["car", "person"], [1, 0]),
+        (["person", "Car"], ["0", "1"], [0, 1]),
+        (["person", "Car"], ["car"], [0]),
+        (["boat", "buoy"], ["item"], [0, 0]),
+        (["Don't care", "ship"], ["target"], [-1, 0]),
+        (["boat", "buoy"], ["target"], None),
+        (["person", "car"], ["person", "bicycle"], None),
+    ],
+)
+def test_labels_are_numbered_as_the_models_classes(tmp_path, own, model, numbers):
+    dataset = Dataset(
+        tmp_path, [Sample(tmp_path, "", np.array([[0, 0.2, 0.2, 0.1, 0.1], [1, 0.6, 0.6, 0.1, 0.1]]))], own
+    )
+    if numbers is None:
+        with refused(tmp_path, own, model):
+            dataset.for_model(model)
+    else:
+        assert dataset.for_model(model).samples[0].labels[:, 0].tolist() == numbers
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_labels_survive_any_spacing_and_a_sixth_column(tmp_path_factory, rows, n
         "0 50 50 10 10",
         "0 0,5 0,5 0,1 0,1",
         "0 nan .5 .1 .1",
-        "0 .5 .5 0 .1",
+        "0 .5 .5 -.1 .1",
         "0" + " .1" * 7,
     ],
 )
@@ -197,7 +197,7 @@ def mask_with(change):
             "Misc_1.png",
             ["binary", "`labels`"],
         ),
-        (lambda folder: voc(folder, label="bird"), "Misc_1.xml", ["object 1", "'bird'", "`names`"]),
+        (lambda folder: voc(folder, label=" "), "Misc_1.xml", ["object 1", "class name"]),
         (lambda folder: voc(folder, size="<size>"), "Misc_1.xml", ["line 2"]),
         (lambda folder: write(folder / "val.json", "[]"), "val.json", ["`images`", "`annotations`", "`categories`"]),
         (lambda folder: write(folder / "classes.txt", "target"), "Misc_1.txt", ["classes.txt", "`labels`"]),
@@ -208,9 +208,14 @@ def test_labels_that_cannot_be_trusted_are_named(tmp_path, form, file, facts):
         load_dataset(dataset(tmp_path, "images", "labels", form, "val: images"))
 
 
+def test_a_misspelt_class_is_not_left_out_as_another_one(tmp_path):
+    with refused("'bird'", "'target'", "`names`", "Misc_1"):
+        load_dataset(dataset(tmp_path, "images", "labels", lambda folder: voc(folder, label="bird"), "val: images"))
+
+
 def test_masks_are_never_taken_for_frames(tmp_path):
-    dataset(tmp_path, "IRSTD1k_Img", "IRSTD1k_Label", masks(), "")
-    with refused(tmp_path, "`val: IRSTD1k_Img`", "`names: [target]`"):
+    dataset(tmp_path, "IRSTD1k_Img", "IRSTD1k_Label", masks(), "").unlink()
+    with refused(tmp_path, "`val: test.txt`", without=["`val: IRSTD1k_Img`"]):
         load_dataset(tmp_path)
     write(tmp_path / "data.yaml", "val: IRSTD1k_Img\nnames: [target]")
     assert [len(sample.labels) for sample in load_dataset(tmp_path / "data.yaml").samples] == [2, 0, 1]

@@ -2,6 +2,7 @@ import pytest
 
 from pconv_edge.artifacts.manifest import Source
 from pconv_edge.decisions.rebuild import judge_rebuild
+from pconv_edge.metrics.accuracy import Accuracy
 
 
 @pytest.mark.parametrize(
@@ -16,6 +17,7 @@ from pconv_edge.decisions.rebuild import judge_rebuild
     ],
 )
 def test_only_source_or_trainings_figure_confirms_a_rebuild(fields, measured, is_confirmed, falls_short):
+    measured = measured and (Accuracy.model_construct(map50=measured[0]), measured[1])
     rebuild = judge_rebuild(Source(name="a.pt", sha256="", saved_by_ultralytics=None, rebuilt=[], **fields), measured)
     assert (rebuild.is_confirmed, rebuild.falls_short) == (is_confirmed, falls_short)
     assert is_confirmed or "--code" in rebuild.text

@@ -16,6 +16,7 @@ from pconv_edge.metrics.changes import Bootstrap, Change, Resamples
 from pconv_edge.metrics.curve import Curve
 from pconv_edge.metrics.drift import DetectionDrift, DriftMeter, Shift
 from pconv_edge.metrics.lost_targets import LostTarget, lost_targets
+from pconv_edge.metrics.matching import outside_ignored
 from pconv_edge.metrics.snapshots import Snapshots
 from pconv_edge.progress import Progress
 from pconv_edge.runtimes.detector import DEFAULT_CONF, Detector
@@ -89,6 +90,9 @@ def evaluate(
         exposure = exposure if raw is frame else _widened(exposure, sample, raw, frame)
         expected = stored.get(sample.sha256)
         labels = None if sample.labels is None else targets_in_pixels(sample.labels, *frame.shape[:2])
+        if labels is not None:  # so that drift and the pictures leave out the same detections as the scores do
+            found = outside_ignored(found, labels)
+            expected = None if expected is None else outside_ignored(expected, labels)
         if is_partial and labels is not None:
             own.add(found, labels)
         if expected is not None:
@@ -134,15 +138,15 @@ def store_detections(
     write_detections(folder, {sample.sha256: found for sample, _, _, found in answered})
 
 
-def reference_map50(reference: Path, dataset: Dataset) -> tuple[float, float] | None:
-    """From the detections that export stored: mAP50, and the upper end of its interval."""
+def reference_accuracy(reference: Path, dataset: Dataset) -> tuple[Accuracy, float] | None:
+    """From the detections that export stored; and the upper end of its mAP50's interval."""
     stored, meter = StoredDetections(reference), AccuracyMeter(DEFAULT_CONF)
     for sample in dataset.samples:
         if sample.labels is not None:
             size = read_header(sample.image)
             meter.add(stored[sample.sha256], targets_in_pixels(sample.labels, size.height, size.width))
     accuracy, interval = meter.result(), Bootstrap(meter).interval("map50")
-    return (accuracy.map50, interval[1]) if accuracy and accuracy.map50 is not None and interval else None
+    return (accuracy, interval[1]) if accuracy and accuracy.map50 is not None and interval else None
 
 
 def _detect_all(

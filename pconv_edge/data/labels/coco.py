@@ -53,7 +53,7 @@ class CocoFile:
             entries.update(zip(free, claims[tail], strict=False))
         return {image: entry for entry, image in entries.items()}
 
-    def read(self, entry: int, image: Path, classes: Sequence[str]) -> Rows:
+    def read(self, entry: int, image: Path, classes: list[str]) -> Rows:
         frame, rows = self._frames[entry], []
         try:
             size = labelled_size(image, int(frame.get("height") or 0), int(frame.get("width") or 0))

@@ -1,7 +1,7 @@
 """Find a split's labels, in any supported format. Each folder of frames takes its labels from one place."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -26,13 +26,13 @@ COCO = "COCO"
 class Labels:
     frames: list[Path]  # the split's frames, without any that its COCO file does not list
     forms: list[str] = field(default_factory=list)  # none if no frame has a label file
-    readers: dict[Path, Callable[[Sequence[str]], Rows]] = field(default_factory=dict)  # empty YOLO files have none
+    readers: dict[Path, Callable[[list[str]], Rows]] = field(default_factory=dict)  # empty YOLO files have none
     problems: dict[Path, str] = field(default_factory=dict)  # why an unlabelled frame cannot count as background
     places_tried: str = ""  # sentences for the error message, set only if no labels were found
     unlisted: int = 0  # frames that a COCO file does not list
     without_frame: int = 0  # label files and COCO entries whose frame is missing
 
-    def read(self, image: Path, classes: Sequence[str]) -> Rows:
+    def read(self, image: Path, classes: list[str]) -> Rows:
         return self.readers[image](classes) if image in self.readers else as_rows([])
 
     def describe(self) -> str:

@@ -1,6 +1,5 @@
 """Binary masks, as SIRST, NUDT-SIRST and IRSTD-1k have them. Each connected component is one target."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -11,9 +10,10 @@ from pconv_edge.data.labels.rows import Rows, as_rows, labelled_size, row_of
 from pconv_edge.errors import InputError
 
 LOWEST_WHITE = 128  # a mask whose maximum is lower holds ids: 1 for all targets, or a number for each
+MOST_STRAY_PIXELS = 2  # gray ones away from any white target, as editors leave them
 
 
-def read_mask(path: Path, image: Path, classes: Sequence[str]) -> Rows:
+def read_mask(path: Path, image: Path, classes: list[str]) -> Rows:
     if len(classes) > 1:
         raise InputError(
             f"{path} is a mask, which can label only one class, but the dataset's `names` has {len(classes)}. "
@@ -25,8 +25,8 @@ def read_mask(path: Path, image: Path, classes: Sequence[str]) -> Rows:
         if is_target.mean() > 0.5:
             raise ValueError("over 50 % of it is foreground, but a mask must have white targets on black")
         if path.suffix.lower() not in (".jpg", ".jpeg"):
-            count, patches = cv2.connectedComponents((levels > 0).astype(np.uint8))
-            if len(np.unique(patches[is_target])) < count - 1:
+            patches = cv2.connectedComponents((levels > 0).astype(np.uint8))[1]
+            if ((patches > 0) & ~np.isin(patches, patches[is_target])).sum() > MOST_STRAY_PIXELS:
                 raise ValueError("it has gray regions as well as white ones, so it is not a binary mask")
         size = labelled_size(image, *levels.shape)
     except ValueError as problem:

@@ -13,6 +13,7 @@ Row = tuple[float, ...]
 Rows = NDArray[np.float64]
 
 OVERSHOOT = 0.01  # labelling tools leave boxes slightly outside the frame
+DONT_CARE = -1  # as a row's class: a region in which nothing counts as found or as a false alarm
 LARGEST_LABEL_FILE = 4 << 20
 
 
@@ -24,11 +25,12 @@ def as_rows(rows: Iterable[Row]) -> Rows:
 def targets_in_pixels(rows: Rows, height: int, width: int) -> Targets:
     centres, sizes = rows[:, 1:3] * [width, height], rows[:, 3:5] * [width, height]
     boxes = np.hstack([centres - sizes / 2, centres + sizes / 2])
-    return Targets(boxes.astype(np.float32), rows[:, 0].astype(np.int64))
+    boxes, counts = boxes.astype(np.float32), rows[:, 0] != DONT_CARE
+    return Targets(boxes[counts], rows[counts, 0].astype(np.int64), ignored=boxes[~counts])
 
 
 def fits_frame(row: Row) -> bool:
-    return all(-OVERSHOOT <= value <= 1 + OVERSHOOT for value in row[1:]) and min(row[3:]) > 0
+    return all(-OVERSHOOT <= value <= 1 + OVERSHOOT for value in row[1:]) and min(row[3:]) >= 0
 
 
 def row_of(label: int, box: Sequence[float], size: tuple[int, int]) -> Row:
@@ -36,7 +38,9 @@ def row_of(label: int, box: Sequence[float], size: tuple[int, int]) -> Row:
     (x1, y1, x2, y2), (height, width) = box, size
     row = label, (x1 + x2) / 2 / width, (y1 + y2) / 2 / height, (x2 - x1) / width, (y2 - y1) / height
     if not fits_frame(row):
-        raise ValueError(f"the box {x1:g}, {y1:g}, {x2:g}, {y2:g} is empty or outside its frame of {height}×{width}")
+        raise ValueError(
+            f"the box {x1:g}, {y1:g}, {x2:g}, {y2:g} is inside out, or outside its frame of {height}×{width}"
+        )
     return row
 
 
@@ -53,8 +57,12 @@ def labelled_size(image: Path, height: int, width: int) -> tuple[int, int]:
     return height, width
 
 
-def class_number(name: str, classes: Sequence[str]) -> int:
+def class_number(name: str, classes: list[str]) -> int:
+    """A name that the dataset's YAML does not list is added to `classes`."""
+    if not name.strip():
+        raise ValueError("it has no class name")
     known = [one.casefold() for one in classes]
     if name.strip().casefold() not in known:
-        raise ValueError(f"the class {name!r} is not among the dataset's `names`, {list(classes)}")
+        classes.append(name.strip())
+        return len(known)
     return known.index(name.strip().casefold())

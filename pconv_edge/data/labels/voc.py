@@ -1,6 +1,5 @@
 """Pascal VOC XML."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,7 +8,7 @@ from pconv_edge.errors import InputError
 from pconv_edge.storage import check_size
 
 
-def read_voc(path: Path, image: Path, classes: Sequence[str]) -> Rows:
+def read_voc(path: Path, image: Path, classes: list[str]) -> Rows:
     check_size(path, LARGEST_LABEL_FILE, "a label file")
     place, rows = "", []
     try:
@@ -20,6 +19,8 @@ def read_voc(path: Path, image: Path, classes: Sequence[str]) -> Rows:
         size = labelled_size(image, *(int(float(root.findtext(f"size/{side}") or 0)) for side in ("height", "width")))
         for number, target in enumerate(root.findall("object"), start=1):
             place = f", object {number}"
+            if target.find("bndbox") is None and target.find("polygon") is None and target.find("robndbox") is None:
+                continue  # as in SIRST-v2's background frames
             edges = [target.findtext(f"bndbox/{edge}") for edge in ("xmin", "ymin", "xmax", "ymax")]
             if not all(edges):
                 raise ValueError("it needs a <bndbox> with xmin, ymin, xmax and ymax")

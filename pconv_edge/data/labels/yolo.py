@@ -1,7 +1,6 @@
 """YOLO label files: boxes or polygons."""
 
 import math
-from collections.abc import Sequence
 from pathlib import Path
 
 from pconv_edge.data.labels.rows import LARGEST_LABEL_FILE, Row, Rows, as_rows, fits_frame
@@ -9,7 +8,7 @@ from pconv_edge.errors import InputError
 from pconv_edge.storage import read_text
 
 
-def read_yolo(path: Path, image: Path, classes: Sequence[str]) -> Rows:
+def read_yolo(path: Path, image: Path, classes: list[str]) -> Rows:
     rows = []
     for number, line in enumerate(read_text(path, LARGEST_LABEL_FILE).splitlines(), start=1):
         if line.strip():
@@ -41,7 +40,10 @@ def _parse_row(line: str, class_count: int) -> Row:
     else:
         raise ValueError("write class, x, y, width and height; or a class, then x and y of each corner of a polygon")
     if not (label.is_integer() and 0 <= label < class_count):
-        raise ValueError(f"the class must be a whole number from 0 to {class_count - 1}")
+        raise ValueError(
+            f"the class must be a whole number from 0 to {class_count - 1}. "
+            "List every class of the dataset in its YAML's `names`, even those that the model does not have"
+        )
     if not fits_frame(row):
-        raise ValueError("give the centre and a positive size as fractions of the frame, from 0 to 1")
+        raise ValueError("give the centre and the size as fractions of the frame, from 0 to 1")
     return row

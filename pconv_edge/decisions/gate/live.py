@@ -19,6 +19,7 @@ from pconv_edge.benchmarks.timing.interleaved import Schedule, time_interleaved
 from pconv_edge.benchmarks.timing.intervals import LEAST_PAIRS, LOOKS, MOST_PAIRS
 from pconv_edge.benchmarks.timing.latency import SAMPLES_NEEDED, Latency
 from pconv_edge.benchmarks.timing.stopwatch import TIMED_FRAMES, TimedArtifact, patience_for
+from pconv_edge.data.classes import match_classes
 from pconv_edge.data.dataset import Dataset
 from pconv_edge.data.scenes import write_unlabelled_scenes
 from pconv_edge.decisions.criteria import CRITERIA
@@ -26,6 +27,7 @@ from pconv_edge.decisions.gate.comparability import check_comparable
 from pconv_edge.decisions.gate.comparison import Comparison, GateSettings, Pair, pair_measurements
 from pconv_edge.decisions.gate.judge import judge, risk_for
 from pconv_edge.decisions.speed import are_identical
+from pconv_edge.errors import InputError
 from pconv_edge.progress import Progress
 from pconv_edge.resources import default_threads
 from pconv_edge.worker import Job, run_isolated
@@ -108,14 +110,15 @@ class _Session:
 
             @cache
             def score(folder: Path, device: str | None, source: Path | None, answers: Path | None) -> Evaluation:
-                job = partial(evaluate, folder, device, source, answers, frames, self.settings.bench)
+                labelled = frames.for_model(read_manifest(folder).classes)
+                job = partial(evaluate, folder, device, source, answers, labelled, self.settings.bench)
                 return self._run(job, folder, frames)
 
             for pair in self.pairs:
+                self._check_classes(pair, frames)
                 answers = None
                 for out, measurement in self._entrants(pair):
                     assert measurement.manifest
-                    frames.check_classes(measurement.manifest.classes)
                     folder, source = out.folder_of(measurement.artifact), out.source_of(measurement.manifest)
                     with measurement.noting_failure():
                         if frames.classes is None and measurement is pair.baseline:
@@ -123,6 +126,16 @@ class _Session:
                         measurement.add_scores(score(folder, measurement.device, source, answers))
                         measurement.drift = None  # it may hold crops of the frames, and the gate has no use for it
         return len(dataset.samples) - len(frames.samples)
+
+    def _check_classes(self, pair: Pair, frames: Dataset) -> None:
+        """A model that lacks a class is scored without it, which would flatter it."""
+        classes = [one.manifest.classes for _, one in self._entrants(pair) if one.manifest]
+        matched = (match_classes(frames.classes or [], own) for own in classes)
+        if len({frozenset(numbers) for numbers in matched if numbers}) > 1:
+            raise InputError(
+                f"For {pair.name}, the baseline has the classes {classes[0]}, and the candidate has {classes[1]}. "
+                "Their accuracy cannot be compared, so leave it out with --only."
+            )
 
     def _run(self, job: Job[T], artifact: Path, frames: Dataset) -> T:
         patience_s = patience_for(read_manifest(artifact), len(frames.samples))

@@ -33,8 +33,7 @@ def build_reference(job: ReferenceJob, progress: Progress) -> Manifest:
     request, dataset, folder = job.request, job.dataset, job.folder
     progress.update("Opening the checkpoint")
     checkpoint = open_checkpoint(request.checkpoint, request.nms_free, request.code, request.model_yaml)
-    if dataset:
-        dataset.check_classes(checkpoint.classes)
+    shown = dataset and dataset.for_model(checkpoint.classes)
     manifest = Manifest(
         format=REFERENCE_FORMAT,
         precision=Precision.fp32,
@@ -61,7 +60,7 @@ def build_reference(job: ReferenceJob, progress: Progress) -> Manifest:
         # This one fills the input and has unequal channels, so faults at the border or in channel order show.
         frames.append((read_frame(scenes.samples[-1].image)[..., None] * TINT).astype(np.uint8))
         probes = write_probes(scratch, network, manifest, frames)
-        summary = summarise_model(network, checkpoint.network, editable(program), manifest.input, dataset or scenes)
+        summary = summarise_model(network, checkpoint.network, editable(program), manifest.input, shown or scenes)
         summary.model_copy(update={"key": dataset and dataset.showcase_key}).write(scratch / MODEL_SUMMARY)
 
         detector = Detector(scratch, manifest, conf=reference.LOWEST_CONF)

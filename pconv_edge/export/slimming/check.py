@@ -51,7 +51,7 @@ class SlimCheck(CalibrationSet):
         for sample, size, in_frame in zip(self.samples, sizes, in_frames, strict=True):
             placement = Placement.fit(size.height, size.width, self._spec)
             labels = in_frame if self._labelled else None
-            self._labels.append(None if labels is None else replace(labels, boxes=placement.to_input(labels.boxes)))
+            self._labels.append(None if labels is None else Targets(placement.to_input(labels.boxes), labels.classes))
             best = placement.to_input(self._expected[sample.sha256].boxes[:1])
             self._cases.append(cases_of(sample.sha256, manifest.spec.input_size, self._plain_views, best))
         self.expected_in_views = expected_in_views or self.detect_all(
