@@ -215,7 +215,7 @@ def test_a_misspelt_class_is_not_left_out_as_another_one(tmp_path):
 
 def test_masks_are_never_taken_for_frames(tmp_path):
     dataset(tmp_path, "IRSTD1k_Img", "IRSTD1k_Label", masks(), "").unlink()
-    with refused(tmp_path, "`val: test.txt`", without=["`val: IRSTD1k_Img`"]):
+    with refused(tmp_path, "val: lists/test.txt"):
         load_dataset(tmp_path)
     write(tmp_path / "data.yaml", "val: IRSTD1k_Img\nnames: [target]")
     assert [len(sample.labels) for sample in load_dataset(tmp_path / "data.yaml").samples] == [2, 0, 1]
