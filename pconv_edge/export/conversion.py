@@ -44,7 +44,7 @@ class Conversion:
         )
         path.parent.mkdir(exist_ok=True)
         if head.decoded:
-            decoding = DecodedNetwork(network, manifest, channels_last=entry.name == "tflite")
+            decoding = DecodedNetwork(network, manifest, entry.computes_channels_last)
             write(decoding, inputs, head.names, path, precision, UltralyticsMetadata.of(manifest))
         else:
             write(

@@ -48,6 +48,7 @@ class Format:
     why_no_toolchain: Callable[[], str | None] = lambda: None
     is_default: bool = False
     is_planar: bool = False  # its engine takes floats, and has its channels first at both ends
+    computes_channels_last: bool = False  # then a drop-in decodes so too, which spares it a slow transpose
     has_drop_in: bool = True
     adds_files: bool = False
     needs_frames: bool = False  # even in FP32, for a compiler that quantizes by itself
@@ -141,6 +142,7 @@ FORMATS = {
             floats=(Precision.fp32, Precision.fp16, Precision.bf16),
             without=("unpack_attention", *CPU_ONLY),
             is_default=True,
+            computes_channels_last=True,
         ),
         Format(
             "tflite",
@@ -150,6 +152,7 @@ FORMATS = {
             without=("sum_concats",),
             platforms=("linux x86_64", "darwin arm64"),
             is_default=True,
+            computes_channels_last=True,
         ),
         Format("ncnn", "model.param", ("pnnx",), {}, without=("unpack_attention", *CPU_ONLY), is_planar=True),
         Format(
