@@ -19,7 +19,7 @@ def narrow_model(config="yolov8n.yaml", channels=3, classes=2):
     return enliven(model, channels)
 
 
-def enliven(model, channels=3):
+def enliven(model, channels=3, side=128):
     """Fit BatchNorm to noise. As initialised, the signal dies out and every input gives the same output."""
     for module in model.modules():
         if isinstance(module, nn.BatchNorm2d):
@@ -27,7 +27,7 @@ def enliven(model, channels=3):
             nn.init.uniform_(module.weight, 0.3, 0.6)
             nn.init.normal_(module.bias, std=0.3)
     with torch.no_grad():
-        model.train()(torch.rand(4, channels, 128, 128))
+        model.train()(torch.rand(4, channels, side, side))
     return model.eval().half().float()
 
 

@@ -41,10 +41,11 @@ class Source(BaseModel):
     rebuilt: list[RebuiltClass]
     from_code: bool = False  # every layer that is not a stock one runs its author's source
     training_map50: float | None = None  # as Ultralytics stored it in the checkpoint
+    notes: list[str] = []  # on how it was read
 
     def describe_rebuilt(self) -> list[str]:
         lines = [f"rebuilt {one.count} × {one.original} as {one.rebuilt_as}" for one in self.rebuilt]
-        return lines or ["no PConv: every layer is a stock one"]
+        return [*(lines or ["no PConv: every layer is a stock one"]), *self.notes]
 
 
 class InputSpec(BaseModel):

@@ -130,7 +130,7 @@ def fits(layer: type, parts: set[str]) -> bool:
 
 @cache
 def _names_used_by(layer: type) -> set[str]:
-    names = {"inplace", "forward"}  # set from outside, on the head and by fusing
+    names = {"inplace", "forward", "backbone"}  # set from outside: on the head, by fusing, and by a fork's parser
     for base in layer.__mro__[: layer.__mro__.index(nn.Module)]:
         for name, member in vars(base).items():
             names.add(name)

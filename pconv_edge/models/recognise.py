@@ -10,7 +10,6 @@ from collections import Counter
 from typing import Any, cast
 
 from torch import nn
-from ultralytics.nn.modules import Detect
 
 from pconv_edge.errors import InputError
 from pconv_edge.models.author_code import AuthorCode, fits
@@ -50,6 +49,11 @@ def rebuild(layers: Placeholder, code: AuthorCode | None) -> tuple[nn.Module, Re
                 name: " (which cannot be restored)" for name, one in vars(module).items() if holds_placeholders(one)
             }
             parts = ", ".join(name + unrestored.get(name, "") for name in sorted(parts_of(module))) or "nothing"
+            if HOOK in parts_of(module):
+                raise InputError(
+                    f"layer {location} ({origin}) has a forward hook, whose code a checkpoint does not hold. "
+                    "Remove the hook, and save the model again."
+                )
             refused.setdefault(origin, f"{origin} (layer {location}, holding {parts})")
         elif type(module) in (*STRUCTURES, ConvBlock):
             rebuilt[origin, type(module).__name__] += 1
@@ -83,7 +87,7 @@ class _Rebuilder:
         module = Unknown()
         self._built[id(pickled)], self.origins[id(module)] = module, pickled.origin
         methods = {name: value.arguments[1] for name, value in pickled.state.items() if _is_method(value, pickled)}
-        vars(module).update(self._value(pickled.state | methods))
+        vars(module).update(self._value(_with_pruning_applied(pickled.state) | methods))
         settings = [value for name, value in vars(module).items() if name not in BOOKKEEPING]
         if not holds_placeholders(settings) and HOOK not in parts_of(module):
             self._assign_class(module, pickled.origin, has_usual_forward=methods in ({}, {"forward": "forward_fuse"}))
@@ -98,8 +102,7 @@ class _Rebuilder:
         is_stock = stock is not None and (
             origin.startswith(TORCH_LAYERS) or (has_usual_forward and fits(stock, parts_of(module)))
         )
-        # The head's forward is never run: we decode its outputs ourselves, which is right only for the stock Detect.
-        may_be_authors = self._code and not origin.startswith(TORCH_LAYERS) and stock is not Detect
+        may_be_authors = not origin.startswith(TORCH_LAYERS)
         if self._code and may_be_authors and (own := self._code.find(origin, parts_of(module), is_stock)):
             module.__class__ = own
             self.by_author.update([] if is_stock else [id(module)])
@@ -114,6 +117,19 @@ class _Rebuilder:
         if type(value) in (list, tuple):
             return type(value)(self._value(item) for item in value)
         return restore(value, self._code, self._value) if self._code else value
+
+
+def _with_pruning_applied(state: dict[str, Any]) -> dict[str, Any]:
+    """torch.nn.utils.prune leaves a hook that multiplies a tensor by its mask. This does what `prune.remove` would."""
+    state = state | {part: type(state[part])(state[part]) for part in ("_forward_pre_hooks", "_parameters", "_buffers")}
+    for key, hook in list(state["_forward_pre_hooks"].items()):
+        if isinstance(hook, Placeholder) and hook.origin.startswith("torch.nn.utils.prune."):
+            name = hook.state["_tensor_name"]
+            pruned = state["_parameters"].pop(f"{name}_orig") * state["_buffers"].pop(f"{name}_mask")
+            state["_parameters"][name] = nn.Parameter(pruned.detach())
+            state.pop(name, None)
+            del state["_forward_pre_hooks"][key]
+    return state
 
 
 def _stock_class(origin: str) -> type[nn.Module] | None:

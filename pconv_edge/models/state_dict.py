@@ -22,11 +22,11 @@ from pconv_edge.models.structures import STRUCTURES
 WRAPPERS = re.compile(r"^((module|_orig_mod|model)\.)*")  # DataParallel's, torch.compile's and Ultralytics' own
 UNUSED = ("total_ops", "total_params", "num_batches_tracked")
 STATE_DICT_KEYS = ("ema", "state_dict", "model_state_dict", "model")
-# A custom layer is identified by a weight that only it has, whatever the YAML calls it.
+# A custom layer is identified by any weight that only it has, whatever the YAML calls it.
 IDENTIFYING_WEIGHTS = {
-    r"(\d+\.)?pconv\.conv\.weight": "PConv",
-    r"(\d+\.)?dw_pconv\.conv\.weight": "PConvBlock",
-    r"(\d+\.)?cw\.conv\.weight": "PaddedPConv",
+    r"(\d+\.)?pconv\.(conv\.weight|mask)": "PConv",
+    r"(\d+\.)?dw_pconv\.(conv\.weight|mask)": "PConvBlock",
+    r"(\d+\.)?c[wh]\.conv\.weight": "PaddedPConv",
 }
 ACTIVATION = re.compile(r"(torch\.)?nn\.[A-Z]\w*\(([\d., ]|\w+=|True|False|(?<=\d)e-)*\)")
 

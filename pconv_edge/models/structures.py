@@ -33,6 +33,8 @@ def assign_pconv_class(module: Any) -> bool:
     elif ours in (PConv, PConvBlock):
         _standardise_norm(module)
     else:  # convolution, norm and activation could be any block; only its place here says what it is
+        if ours is PaddedPConv:
+            _standardise_names(module)
         blocks: list[Any] = [child for child in module.children() if isinstance(child, Unknown)]
         for block in blocks:
             _standardise_norm(block)
@@ -75,16 +77,34 @@ def _is_pconv_block(module: Any) -> bool:
 
 
 def _is_padded_pconv(module: Any) -> bool:
-    if parts_of(module) != {"pad", "cw", "ch", "cat"} or not _has_four_pads(module):
-        return False
-    across, down, join = (_block_kernel(block) for block in (module.cw, module.ch, module.cat))
-    return across is not None and (across[0], down, join) == (1, across[::-1], (2, 2))
+    return _roles_in_padded_pconv(module) is not None
+
+
+def _roles_in_padded_pconv(module: Any) -> dict[str, str] | None:
+    """The name of the part that plays each role, if it has four pads, a 1×k, a k×1 and a 2×2, and nothing else."""
+    parts = {name: getattr(module, name) for name in parts_of(module)}
+    pads = [name for name, part in parts.items() if _are_four_pads(part)]
+    by_kernel = {kernel: name for name, part in parts.items() if (kernel := _block_kernel(part))}
+    k = max((width for height, width in by_kernel if height == 1), default=0)
+    if len(parts) != 4 or len(pads) != 1 or by_kernel.keys() != {(1, k), (k, 1), (2, 2)}:
+        return None
+    roles = {"pad": pads[0], "cw": by_kernel[1, k], "ch": by_kernel[k, 1], "cat": by_kernel[2, 2]}
+    if all(role == name for role, name in roles.items()):
+        return roles
+    # Under other names, only the published pads, in their order, show which blade reads which.
+    is_published = [pad.padding for pad in parts[pads[0]]] == [(k, 0, 1, 0), (0, k, 0, 1), (0, 1, k, 0), (1, 0, 0, k)]
+    across, down, join = (parts[roles[role]].conv for role in ("cw", "ch", "cat"))
+    fit = (
+        across.in_channels == down.in_channels and join.in_channels == 4 * across.out_channels == 4 * down.out_channels
+    )
+    takes_anothers_name = any(name in roles and name != role for role, name in roles.items())
+    return roles if is_published and fit and not takes_anothers_name else None
 
 
 def _is_ap_bottleneck(module: Any) -> bool:
     return (
         parts_of(module) == {"pad", "cv1", "cv2", "add"}
-        and _has_four_pads(module)
+        and _are_four_pads(module.pad)
         and None not in (_block_kernel(module.cv1), _block_kernel(module.cv2))
         and 4 * module.cv1.conv.out_channels == module.cv2.conv.in_channels
     )
@@ -142,8 +162,16 @@ def _block_kernel(block: Any) -> tuple[int, ...] | None:
     return _kernel(block.conv) if is_known and _is_block(block, "conv") else None
 
 
-def _has_four_pads(module: Any) -> bool:
-    return isinstance(module.pad, list | tuple | nn.ModuleList) and list(map(type, module.pad)) == [nn.ZeroPad2d] * 4
+def _are_four_pads(part: Any) -> bool:
+    return isinstance(part, list | tuple | nn.ModuleList) and list(map(type, part)) == [nn.ZeroPad2d] * 4
+
+
+def _standardise_names(module: Any) -> None:
+    for role, name in (_roles_in_padded_pconv(module) or {}).items():
+        if role != name:
+            part = getattr(module, name)
+            delattr(module, name)
+            setattr(module, role, part)
 
 
 def _standardise_mask(module: Any) -> None:

@@ -98,3 +98,52 @@ def test_other_attention_is_left_alone(dim, turned):
 
     _, records = rewritten(Function(attention, nn.Conv2d(4, 12, 1)), (1, 4, 3, 3), "all")
     assert records["unpack_attention"].rewrites == 0
+
+
+def _adds_into_a_half(x, first, last):
+    both = first(x)
+    one, other = both.chunk(2, 1)
+    one += other
+    return last(torch.cat([one, other, both], 1))
+
+
+def _assigns_to_channels(x, first, last):
+    both = first(x)
+    one, other = both.chunk(2, 1)
+    both[:, 1:3], both[:, -1] = 2 * other[:, :2], 0.5
+    return last(torch.cat([one, other, both], 1))
+
+
+def _changes_a_part_after_joining_it(x, first, last):
+    one, other = first(x), first(-x)
+    joined = torch.cat([one, other], 1)
+    one.relu_()
+    joined.mul_(other.amax())
+    return last(joined) + last(torch.cat([other, one], 1))
+
+
+def _changes_a_part_before_the_joint_is_read(x, first, last):
+    one, other = first(x), first(-x)
+    joined = torch.cat([one, other], 1)
+    one.relu_()
+    return last(joined) + one[:, :3]
+
+
+@given(
+    seeds,
+    sizes,
+    st.sampled_from(
+        [
+            _adds_into_a_half,
+            _assigns_to_channels,
+            _changes_a_part_after_joining_it,
+            _changes_a_part_before_the_joint_is_read,
+        ]
+    ),
+)
+@settings(max_examples=12)
+def test_passes_are_exact_on_graphs_that_write_in_place(seed, size, function):
+    torch.manual_seed(seed)
+    first = nn.Sequential(nn.Conv2d(3, 8, 1), nn.BatchNorm2d(8), nn.SiLU(inplace=True))
+    _, records = rewritten(Function(function, first, nn.Conv2d(16, 3, 1)), (1, 3, *size), "all")
+    assert records["fold_batchnorm"].rewrites

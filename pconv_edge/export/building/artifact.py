@@ -11,6 +11,7 @@ from pconv_edge.artifacts.tensorrt_files import BUILT_ON_THE_BOARD
 from pconv_edge.data.dataset import Sample
 from pconv_edge.errors import InputError, PconvEdgeError, summarise
 from pconv_edge.export.building.exact import ExactGraph
+from pconv_edge.export.building.faulty_operator import name_operator
 from pconv_edge.export.building.faulty_pass import blame
 from pconv_edge.export.formats import FORMATS
 from pconv_edge.export.jobs import ArtifactJob
@@ -66,7 +67,8 @@ def _build_in_fp32(job: ArtifactJob, scratch: Path, progress: Progress) -> tuple
     except (InputError, OSError, MemoryError):
         raise  # no pass is at fault for these
     except Exception as error:
-        raise PconvEdgeError(f"{summarise(error).rstrip('.')}. {blame(job, progress)}") from error
+        cause = name_operator(job, progress) or f"{summarise(error).rstrip('.')}. {blame(job, progress)}"
+        raise PconvEdgeError(cause) from error
 
 
 def _reduce(job: ArtifactJob, graph: ExactGraph, progress: Progress) -> tuple[Detector, Verification]:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch.export import ExportedProgram
 
 from pconv_edge.artifacts.manifest import MANIFEST, Manifest
 from pconv_edge.artifacts.model_summary import MODEL_SUMMARY
@@ -11,9 +12,9 @@ from pconv_edge.artifacts.output_folder import whole_manifest
 from pconv_edge.artifacts.spec import REFERENCE_FORMAT, Precision
 from pconv_edge.data.frames import Frame, read_frame
 from pconv_edge.data.scenes import write_unlabelled_scenes
-from pconv_edge.errors import naming
+from pconv_edge.errors import InputError, naming, summarise
 from pconv_edge.export.graph.capture import CameraNetwork, blank_frame, capture
-from pconv_edge.export.graph.nodes import editable
+from pconv_edge.export.graph.nodes import editable, location_of
 from pconv_edge.export.inspection.manifest_fields import describe_input, describe_output, describe_source
 from pconv_edge.export.inspection.model_summary import summarise_model
 from pconv_edge.export.jobs import ReferenceJob
@@ -32,7 +33,7 @@ TINT = (1.0, 0.8, 0.6)
 def build_reference(job: ReferenceJob, progress: Progress) -> Manifest:
     request, dataset, folder = job.request, job.dataset, job.folder
     progress.update("Opening the checkpoint")
-    checkpoint = open_checkpoint(request.checkpoint, request.nms_free, request.code, request.model_yaml)
+    checkpoint = open_checkpoint(request.checkpoint, request.nms_free, request.code, request.model_yaml, request.size)
     shown = dataset and dataset.for_model(checkpoint.classes)
     manifest = Manifest(
         format=REFERENCE_FORMAT,
@@ -51,7 +52,7 @@ def build_reference(job: ReferenceJob, progress: Progress) -> Manifest:
 
     with staged(folder, MANIFEST) as scratch:
         progress.update("Capturing the network")
-        program = capture(network, blank_frame(manifest.input))
+        program = _capture_whole(network, manifest)
         torch.export.save(program, scratch / manifest.model_file)
 
         # Stored, not generated again by `bench`: another NumPy or OpenCV could change a pixel.
@@ -60,7 +61,7 @@ def build_reference(job: ReferenceJob, progress: Progress) -> Manifest:
         # This one fills the input and has unequal channels, so faults at the border or in channel order show.
         frames.append((read_frame(scenes.samples[-1].image)[..., None] * TINT).astype(np.uint8))
         probes = write_probes(scratch, network, manifest, frames)
-        summary = summarise_model(network, checkpoint.network, editable(program), manifest.input, shown or scenes)
+        summary = summarise_model(network, checkpoint, editable(program), manifest.input, shown or scenes)
         summary.model_copy(update={"key": dataset and dataset.showcase_key}).write(scratch / MODEL_SUMMARY)
 
         detector = Detector(scratch, manifest, conf=reference.LOWEST_CONF)
@@ -72,6 +73,23 @@ def build_reference(job: ReferenceJob, progress: Progress) -> Manifest:
                 detections[sample.sha256] = detector(frame)
         reference.write_detections(scratch, detections)
         return manifest.seal(scratch, verification)
+
+
+def _capture_whole(network: CameraNetwork, manifest: Manifest) -> ExportedProgram:
+    try:
+        program = capture(network, blank_frame(manifest.input))
+    except Exception as error:  # torch reports what it cannot trace with many types
+        raise InputError(
+            f"torch.export cannot capture {manifest.source.name} ({summarise(error)}). A layer whose steps or shapes "
+            "depend on its input's values cannot be exported; write it without such a branch."
+        ) from None
+    for node in program.graph.nodes:
+        if getattr(node.target, "namespace", "aten") != "aten":
+            raise InputError(
+                f"Layer {location_of(node)} uses the operator {node.target}, which is not one of torch's own, so no "
+                "format takes it. Replace that layer, as with a plain convolution, and train again."
+            )
+    return program
 
 
 def write_probes(

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.export import ExportedProgram
 
 from pconv_edge.artifacts.manifest import InputSpec
+from pconv_edge.export.graph.functional import functionalised
 
 
 class CameraNetwork(nn.Module):
@@ -29,7 +30,7 @@ def blank_frame(spec: InputSpec) -> Tensor:
 
 
 def capture(network: nn.Module, example: Tensor) -> ExportedProgram:
-    program = torch.export.export(network, (example,))
+    program = functionalised(torch.export.export(network, (example,)))
     for node in program.graph.nodes:
         node.meta.pop("stack_trace", None)  # paths of this machine, in a file that is made to be copied
     return program

@@ -1,5 +1,6 @@
 """Reading and editing a captured graph: what all passes share."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -15,9 +16,8 @@ aten = torch.ops.aten
 
 # Operators that treat every element alike and on its own, so they commute with slicing and concatenation.
 ACTIVATIONS = {
-    getattr(aten, name + in_place).default
+    getattr(aten, name).default
     for name in ("silu", "relu", "relu6", "leaky_relu", "hardtanh", "hardswish", "mish", "gelu", "elu", "sigmoid")
-    for in_place in ("", "_")
 }
 
 
@@ -47,7 +47,7 @@ def shape_of(node: Node) -> tuple[int, ...]:
 def location_of(node: Node) -> str:
     """The module of the checkpoint that a node came from, such as "16.cv2.bn"."""
     paths = [str(path) for path, _ in node.meta.get("nn_module_stack", {}).values()] or [""]
-    return paths[-1].removeprefix("network.").removeprefix("model.")
+    return re.sub(r"^(network\.)?(model\.)*", "", paths[-1])
 
 
 def outputs_of(network: GraphModule) -> list[Node]:

@@ -18,7 +18,7 @@ from pconv_edge.progress import Progress
 
 def inspect_checkpoint(request: ExportRequest, progress: Progress) -> Findings:
     progress.update("Opening the checkpoint")
-    checkpoint = open_checkpoint(request.checkpoint, request.nms_free, request.code, request.model_yaml)
+    checkpoint = open_checkpoint(request.checkpoint, request.nms_free, request.code, request.model_yaml, request.size)
     spec, network = describe_input(checkpoint, request), checkpoint.network
     pinwheels = pinwheels_of(network)
     # The blocks that hold the masked convolutions, since their BatchNorm ends up in the same weights.
@@ -33,17 +33,15 @@ def inspect_checkpoint(request: ExportRequest, progress: Progress) -> Findings:
     onnx = ArtifactSpec(format="onnx", input_size=(spec.height, spec.width))
     passes = apply_passes(graph, request.pass_options_for(onnx), describe_output(checkpoint)).records
 
-    layers = [
-        (str(source), type(layer).__name__, _parameters(layer))
-        for source, layer in zip(network.layer_inputs, network.model, strict=True)
-    ]
-    head = str(network.head_inputs), "Detect", _parameters(network) - _parameters(network.model)
+    layers = [(str(layer.f), type(layer).__name__, _parameters(layer)) for layer in checkpoint.layers]
+    # Of a head with two sets of branches, only one is exported.
+    layers[-1] = *layers[-1][:2], _parameters(network) - sum(count for _, _, count in layers[:-1])
     return Findings(
         source=describe_source(checkpoint, request),
         classes=checkpoint.classes,
         input=spec,
         output=describe_output(checkpoint),
-        layers=[*layers, head],
+        layers=layers,
         pinwheels=[describe_pinwheel(location, module) for location, module in pinwheels.items()],
         passes=passes,
         costs={name: (before[name], cost_of(graph, scope)) for name, scope in scopes.items()},

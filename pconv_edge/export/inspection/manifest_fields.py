@@ -1,6 +1,5 @@
 """What the manifest says about a checkpoint: its origin, its input and its outputs."""
 
-import math
 from typing import Literal
 
 from pconv_edge.artifacts.head import Head
@@ -19,6 +18,7 @@ def describe_source(checkpoint: Checkpoint, request: ExportRequest) -> Source:
         saved_by_ultralytics=checkpoint.saved_by,
         from_code=request.code is not None and all(ours == AUTHORS for _, ours in checkpoint.rebuilt),
         training_map50=checkpoint.training_map50,
+        notes=checkpoint.notes,
         rebuilt=[
             RebuiltClass(original=original, rebuilt_as=ours, count=count)
             for (original, ours), count in checkpoint.rebuilt.items()
@@ -27,9 +27,7 @@ def describe_source(checkpoint: Checkpoint, request: ExportRequest) -> Source:
 
 
 def describe_input(checkpoint: Checkpoint, request: ExportRequest) -> InputSpec:
-    """Like Ultralytics, round each side up to a whole number of the coarsest grid cells."""
-    stride = max(checkpoint.strides)
-    height, width = (math.ceil(side / stride) * stride for side in request.size or checkpoint.training_size)
+    height, width = checkpoint.input_size
     made_gray = request.gray and checkpoint.channels == 3
     colour: Literal["gray", "BGR"] = "gray" if made_gray or checkpoint.channels == 1 else "BGR"
     return InputSpec(height=height, width=width, colour=colour, from_colour_model=made_gray, scale=request.scale)

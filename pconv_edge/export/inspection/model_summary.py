@@ -15,8 +15,8 @@ from pconv_edge.data.frames import Frame, as_gray, read_frame, to_base64
 from pconv_edge.data.labels.rows import targets_in_pixels
 from pconv_edge.export.graph.capture import CameraNetwork
 from pconv_edge.export.graph.cost import cost_of
+from pconv_edge.models.checkpoint import Checkpoint
 from pconv_edge.models.layers import APBottleneck, MaskedConv2d, PaddedPConv
-from pconv_edge.models.network import RawHeadNetwork
 from pconv_edge.runtimes.preprocess import Letterbox
 
 LONGEST_SIDE = 320  # pixels, of each stored picture
@@ -26,7 +26,7 @@ PinwheelLayer = MaskedConv2d | PaddedPConv | APBottleneck
 
 
 def summarise_model(
-    camera: CameraNetwork, network: RawHeadNetwork, graph: GraphModule, spec: InputSpec, frames: Dataset
+    camera: CameraNetwork, checkpoint: Checkpoint, graph: GraphModule, spec: InputSpec, frames: Dataset
 ) -> ModelSummary:
     sample = frames.showcase
     frame = spec.in_8_bits(read_frame(sample.image))
@@ -34,17 +34,17 @@ def summarise_model(
     return ModelSummary(
         parameters=cost.parameters,
         flops=cost.flops,
-        pinwheels=[describe_pinwheel(*found) for found in pinwheels_of(network).items()],
+        pinwheels=[describe_pinwheel(*found) for found in pinwheels_of(checkpoint.network).items()],
         frame=frames.name_of(sample),
         png=to_base64(_shrunk(as_gray(frame))),
         targets=[] if sample.labels is None else targets_in_pixels(sample.labels, 1, 1).boxes.tolist(),
-        heat_maps=_heat_maps(camera, network, spec, frame),
+        heat_maps=_heat_maps(camera, checkpoint.layers, spec, frame),
     )
 
 
 def pinwheels_of(network: nn.Module) -> dict[str, PinwheelLayer]:
     return {
-        location.removeprefix("model."): module
+        location.removeprefix("model.").removeprefix("model."): module
         for location, module in network.named_modules()
         if isinstance(module, PinwheelLayer)
     }
@@ -81,19 +81,19 @@ def _blade_taps(pads: list[nn.ZeroPad2d], convs: list[nn.Conv2d]) -> list[list[b
     return [[(row, column) in taps for column in columns] for row in rows]
 
 
-def _heat_maps(camera: CameraNetwork, network: RawHeadNetwork, spec: InputSpec, frame: Frame) -> list[HeatMap]:
+def _heat_maps(camera: CameraNetwork, layers: list[Any], spec: InputSpec, frame: Frame) -> list[HeatMap]:
     """Of the first layer at each fine stride, where PConv goes, and of the head's finest input."""
     letterbox = Letterbox(spec)
     place = letterbox.fill(frame)
     maps: dict[int, HeatMap] = {}
-    indices = {layer: index for index, layer in enumerate(network.model)}
+    indices = {layer: index for index, layer in enumerate(layers[:-1])}
 
-    def watch(layer: nn.Module, _: Any, output: object) -> None:
+    def watch(layer: Any, _: Any, output: object) -> None:
         if not (isinstance(output, Tensor) and output.dim() == 4):
             return
         index, stride = indices[layer], round(spec.height / output.shape[2])
         is_first = 1 <= stride <= COARSEST_STRIDE and all(one.stride != stride for one in maps.values())
-        if is_first or index == network.head_inputs[0]:
+        if is_first or layer.i == layers[-1].f[0]:
             rows = slice(place.top // stride, -(-(place.top + place.height) // stride))
             columns = slice(place.left // stride, -(-(place.left + place.width) // stride))
             png = to_base64(_shrunk(_departure(output[0, :, rows, columns])))

@@ -46,7 +46,7 @@ def box_branch_of(network: GraphModule, node: Node) -> list[tuple[Conv, bool]]:
     """Back from a level's boxes to the features that others read too: each convolution, and whether SiLU follows."""
     layers: list[tuple[Conv, bool]] = []
     while len(node.users) == 1:
-        silu = node.target in (aten.silu.default, aten.silu_.default)
+        silu = node.target is aten.silu.default
         conv = Conv.of(network, source_of(node) if silu else node)
         if conv is None or not _keeps_each_cell_in_place(conv):
             return []

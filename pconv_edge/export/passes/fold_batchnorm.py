@@ -16,12 +16,15 @@ from pconv_edge.export.passes.options import PassOptions
 
 
 def fold_batchnorm(network: GraphModule, options: PassOptions) -> tuple[int, str]:
-    folded = alone = declined = 0
+    folded = alone = declined = flat = 0
     for norm in calls(network, aten.batch_norm.default):
         given = arguments(norm)
         weight, bias, mean, variance = (
             constant(network, given[name]) for name in ("weight", "bias", "running_mean", "running_var")
         )
+        if len(shape_of(norm)) != 4:
+            flat += 1
+            continue
         if given["training"] or mean is None or variance is None:
             declined += 1
             continue
@@ -44,6 +47,7 @@ def fold_batchnorm(network: GraphModule, options: PassOptions) -> tuple[int, str
         "folded into the convolution before them": folded,
         "made depthwise convolutions, having none to fold into": alone,
         "left, as they use each frame's own statistics": declined,
+        "left, as they act on no feature map": flat,
     }
     note = "; ".join(f"{count} {what}" for what, count in counts.items() if count)
     return folded + alone, note or "there is no BatchNorm"

@@ -15,8 +15,7 @@ from pconv_edge.export.passes.options import PassOptions
 
 def fold_masks(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     known: dict[Node, Any] = {}
-    changed = _changed_in_place(network)
-    for node in (node for node in network.graph.nodes if node not in changed):
+    for node in network.graph.nodes:
         if node.op == "get_attr":
             known[node] = constant(network, node)
         elif _is_pure(node) and all(source in known for source in node.all_input_nodes):
@@ -27,7 +26,7 @@ def fold_masks(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     for node, value in reversed(known.items()):
         if node.op == "get_attr":
             continue
-        if not node.users:  # such as the check of a type that a cast brings
+        if not node.users:
             network.graph.erase_node(node)
         elif isinstance(value, torch.Tensor) and value.dtype == torch.float32:
             folded += node in weights
@@ -36,19 +35,8 @@ def fold_masks(network: GraphModule, options: PassOptions) -> tuple[int, str]:
     return folded, "multiplied each mask into its weights" if folded else "no convolution has a mask"
 
 
-def _changed_in_place(network: GraphModule) -> set[Node]:
-    """What an operator writes into, and whatever that may be a view of."""
-    changed = set()
-    for node in reversed(network.graph.nodes):
-        if isinstance(node.target, torch._ops.OpOverload) and node.all_input_nodes:
-            schema = node.target._schema
-            if schema.is_mutable or (node in changed and any(one.alias_info for one in schema.returns)):
-                changed.add(node.all_input_nodes[0])
-    return changed
-
-
 def _is_pure(node: Node) -> bool:
     operator = node.target
     if not isinstance(operator, torch._ops.OpOverload):
         return False
-    return not operator._schema.is_mutable and torch.Tag.nondeterministic_seeded not in operator.tags
+    return torch.Tag.nondeterministic_seeded not in operator.tags

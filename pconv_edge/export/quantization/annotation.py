@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from torch import Tensor
 from torch.fx import GraphModule, Node
 
 from pconv_edge.artifacts.head import Head
@@ -31,6 +32,8 @@ DATA_MOVERS = {
     aten.reshape.default,
     aten.view.default,
 }
+# What every engine computes in integers. Any other operator stays in float, between its integer neighbours.
+INTEGER_OPERATORS = {aten.conv2d.default, aten.add.Tensor, aten.mul.Tensor, *ACTIVATIONS}
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Annotation:
     layer_of: dict[Node, str]  # every computed tensor in order. A layer is a convolution and what follows it
     quantized_for: dict[Node, frozenset[str]]  # a tensor is quantized while any of these layers is an integer one
     always_float: frozenset[str]
+    movers: frozenset[Node]  # see DATA_MOVERS
 
     @classmethod
     def of(cls, network: GraphModule, scheme: Scheme, head: Head) -> "Annotation":
@@ -54,22 +58,33 @@ class Annotation:
                 is_conv = node.target is aten.conv2d.default
                 layer_of[node] = _layer_name(node) if is_conv else layer_of[max(inputs)]
 
+        floats = {node for node in layer_of if is_float_tensor(node)}
+        movers = {node for node in floats if node.target in DATA_MOVERS and floats.issuperset(node.all_input_nodes)}
+        before_convs: set[Node] = set()  # what follows the last ones is a head's own decoding
+        for node in reversed(layer_of):
+            if node.target is aten.conv2d.default or before_convs & node.users.keys():
+                before_convs.add(node)
+
         def takes_integers(node: Node) -> bool:
             if scheme.fused:
                 return node.target is aten.conv2d.default
-            return node is not frame and (scheme.complete or not is_attention(node))
+            if scheme.complete or node in movers:
+                return node in floats and node is not frame
+            is_arithmetic = node.target in (aten.add.Tensor, aten.mul.Tensor)
+            reads_constants = is_arithmetic and not all(isinstance(one, Node) and one in floats for one in node.args)
+            return node.target in INTEGER_OPERATORS and node in before_convs and not reads_constants
 
         quantized_for: dict[Node, frozenset[str]] = {}
         for node in reversed(layer_of):
             layers: set[str] = set()
             for reader in node.users.keys() & layer_of.keys():
-                if reader.target in DATA_MOVERS:
+                if reader in movers:
                     layers |= quantized_for[reader]
                 elif takes_integers(reader):
                     layers.add(layer_of[reader])
-            if not scheme.fused and takes_integers(node) and (scheme.complete or node.target not in DATA_MOVERS):
+            if not scheme.fused and takes_integers(node) and (scheme.complete or node not in movers):
                 layers.add(layer_of[node])
-            quantized_for[node] = frozenset(layers)
+            quantized_for[node] = frozenset(layers if node in floats else ())
         always_float = frozenset() if scheme.rounds_frame else quantized_for[frame]
         # Such as a mask's product, where --skip-pass left that in the graph.
         always_float |= {
@@ -79,7 +94,7 @@ class Annotation:
         }
         if head.decoded and not scheme.complete:  # 8 bits are too few for the box of a target of a few pixels
             always_float |= {layer_of[level.boxes] for level in head.by_level(outputs_of(network))}
-        return cls(network, scheme, head, frame, layer_of, quantized_for, always_float)
+        return cls(network, scheme, head, frame, layer_of, quantized_for, always_float, frozenset(movers))
 
     @property
     def takes_uint8(self) -> bool:
@@ -110,6 +125,12 @@ class Annotation:
         return 1.0 if self.scheme.complete else sum(work[node] for node in integer) / sum(work.values())
 
 
+def is_float_tensor(node: Node) -> bool:
+    """Other operators give several results at once, indices or truth values."""
+    value = node.meta.get("val")
+    return isinstance(value, Tensor) and value.is_floating_point()
+
+
 def is_attention(node: Node) -> bool:
     """Little work, for which engines have no fast integer kernels."""
     is_scaling = node.target is aten.mul.Tensor and len(node.all_input_nodes) == 1
@@ -125,11 +146,8 @@ def _layer_name(conv: Node) -> str:
 
 
 def _spell_out(network: GraphModule, scheme: Scheme) -> None:
-    for node in calls(network, *ACTIVATIONS):
-        name = str(node.target).split(".")[1].removesuffix("_")  # in place, it would overwrite what is measured
-        node.target = getattr(aten, name).default
-        if name == "silu" and not scheme.fused:
-            with rebuilding(network, node) as builder:
-                gate = builder.call(aten.sigmoid.default, source_of(node))
-                builder.replace(builder.call(aten.mul.Tensor, source_of(node), gate))
+    for node in [] if scheme.fused else calls(network, aten.silu.default):
+        with rebuilding(network, node) as builder:
+            gate = builder.call(aten.sigmoid.default, source_of(node))
+            builder.replace(builder.call(aten.mul.Tensor, source_of(node), gate))
     network.recompile()

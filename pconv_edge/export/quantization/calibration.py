@@ -10,7 +10,7 @@ from torch.fx import GraphModule, Interpreter, Node
 
 from pconv_edge.errors import PconvEdgeError
 from pconv_edge.export.graph.conv import Conv
-from pconv_edge.export.quantization.annotation import DATA_MOVERS, Annotation
+from pconv_edge.export.quantization.annotation import Annotation, is_float_tensor
 from pconv_edge.export.quantization.params import QuantParams, Range, choose_params
 from pconv_edge.export.quantization.weights import InputStatistics, RoundedWeights
 
@@ -57,7 +57,7 @@ def calibrate(annotation: Annotation, examples: Iterable[Example]) -> Calibratio
     def watch(node: Node, values: Tensor) -> None:
         for reader in readers.get(node, []):
             reader.add(values, places)
-        if node in annotation.layer_of and node.target not in DATA_MOVERS:
+        if node in annotation.layer_of and node not in annotation.movers and is_float_tensor(node):
             low, high = values.amin().item(), values.amax().item()
             if not abs(high - low) < torch.inf:
                 raise PconvEdgeError(f"layer {annotation.layer_of[node]} gives NaN or infinity on {example.name}")

@@ -14,7 +14,7 @@ from torch.fx import Node
 
 from pconv_edge.export.formats.scheme import Scheme
 from pconv_edge.export.graph.nodes import aten
-from pconv_edge.export.quantization.annotation import DATA_MOVERS, Annotation
+from pconv_edge.export.quantization.annotation import Annotation
 
 Range = tuple[float, float]
 
@@ -54,7 +54,7 @@ def choose_params(annotation: Annotation, seen: Mapping[Node, Range]) -> dict[No
     ranges = {node: (max(low, floor_of(annotation, node)), high) for node, (low, high) in seen.items()}
     ranges[annotation.frame] = (0, 255 if annotation.takes_uint8 else 1)
     for logits in annotation.class_logits:
-        ranges[logits] = LOGIT_RANGE[0], max(LOGIT_RANGE[1], seen[logits][1])
+        ranges[logits] = LOGIT_RANGE[0], max(LOGIT_RANGE[1], seen.get(logits, LOGIT_RANGE)[1])
 
     params: dict[Node, QuantParams] = {}
     for group in _sharing_params(annotation):
@@ -81,7 +81,7 @@ def _sharing_params(annotation: Annotation) -> set[frozenset[Node]]:
     """Engines concatenate integers without converting them only if all parts have the same scale and zero point."""
     group_of = {node: frozenset([node]) for node in annotation.layer_of}
     for node in annotation.layer_of:
-        if node.target in DATA_MOVERS:
+        if node in annotation.movers:
             joined = group_of[node].union(*(group_of[source] for source in node.all_input_nodes))
             group_of |= dict.fromkeys(joined, joined)
     return {group for group in group_of.values() if any(annotation.quantized_for[node] for node in group)}

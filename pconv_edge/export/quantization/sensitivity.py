@@ -17,11 +17,11 @@ from torch.fx import Node
 
 from pconv_edge.artifacts.head import Head
 from pconv_edge.artifacts.precision import LayerDrift
-from pconv_edge.export.graph.boxes import box_edges, box_sizes
 from pconv_edge.export.graph.nodes import arguments, source_of
-from pconv_edge.export.quantization.annotation import DATA_MOVERS, is_attention
+from pconv_edge.export.quantization.annotation import is_attention
 from pconv_edge.export.quantization.calibration import Calibration, Example, Watcher
 from pconv_edge.export.quantization.params import floor_of
+from pconv_edge.models.boxes import box_edges, box_sizes
 from pconv_edge.runtimes.box_branch import BoxLayer
 
 LEAST_LOGIT = -2.2  # cells with a score from 0.1 count as targets
@@ -47,7 +47,7 @@ def measure_roundings(
     of_tensors = {
         node: Rounding(layer, annotation.quantized_for[node])
         for node, layer in annotation.layer_of.items()
-        if annotation.quantized_for[node] and node.target not in DATA_MOVERS and node is not annotation.frame
+        if annotation.quantized_for[node] and node not in annotation.movers and node is not annotation.frame
     }
     of_weights = {
         node: Rounding(annotation.layer_of[node], frozenset([annotation.layer_of[node]])) for node in annotation.convs

@@ -8,10 +8,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from pconv_edge.export.graph.boxes import box_edges, box_sizes
 from pconv_edge.export.slimming.soap import Soap
 from pconv_edge.export.slimming.sparse_run import SparseRun
 from pconv_edge.export.slimming.student import Student, weight_names
+from pconv_edge.models.boxes import box_edges, box_sizes
 
 LEARNING_RATE = 0.008  # as a share of each filter's own size, since BatchNorm is folded in and no longer evens them out
 BIAS_LEARNING_RATE = 0.001

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.fx import Interpreter, Node
 
-from pconv_edge.export.graph.boxes import box_edges, box_sizes
 from pconv_edge.export.slimming.cuts import InputMoments, residual_sums, shortcut_and_branch
 from pconv_edge.export.slimming.distillation import BOX_WEIGHT
 from pconv_edge.export.slimming.student import Student, is_dense
+from pconv_edge.models.boxes import box_edges, box_sizes
 
 SAMPLED_PLACES = 256  # of each batch, for the covariance of a convolution's input
 DAMPING = 1e-3  # of the mean variance; keeps a refit from leaning on channels that barely differ
