@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from pconv_edge.data.labels.rows import DONT_CARE
+from pconv_edge.data.labels.rows import DONT_CARE, SINGLE_CLASS
 
-SINGLE_CLASS = ["item"]  # what Ultralytics calls the class of a model that was trained with single_cls=True
 DONT_CARE_NAME = re.compile(r"dontcare|donotcare|ignored?(regions?)?")
 
 

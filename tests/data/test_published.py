@@ -239,3 +239,20 @@ def test_a_video_gives_evenly_spaced_frames(tmp_path, monkeypatch):
     dataset = load_dataset(video)
     assert [round(read_frame(sample.image).mean() / 20) for sample in dataset.samples] == [0, 4, 8]
     assert (dataset.name_of(dataset.samples[1]), load_dataset(video).key) == ("sky.avi/00000004.png", dataset.key)
+
+
+def test_the_one_class_of_single_cls_takes_every_label(tmp_path):
+    hit_uav_yolo(tmp_path)
+    write(tmp_path / "data.yaml", "val: images/val\nnames: [item]")
+    first = load_dataset(tmp_path / "data.yaml").for_model(["item"]).samples[0]
+    assert targets_in_pixels(first.labels, SIDE, SIDE).classes.tolist() == [0] * 5
+
+
+@pytest.mark.parametrize("height", ["Infinity", "NaN", '"n/a"'])
+def test_a_stated_size_that_is_no_number_is_named(tmp_path, height):
+    hit_uav_coco(tmp_path)
+    labels = tmp_path / "annotations" / "val.json"
+    write(labels, labels.read_text().replace(f'"height": {SIDE}', f'"height": {height}'))
+    write(tmp_path / "data.yaml", THREE + "val: annotations/val.json")
+    with refused(labels, "height and width must be numbers"):
+        load_dataset(tmp_path / "data.yaml")

@@ -56,7 +56,7 @@ class CocoFile:
     def read(self, entry: int, image: Path, classes: list[str]) -> Rows:
         frame, rows = self._frames[entry], []
         try:
-            size = labelled_size(image, int(frame.get("height") or 0), int(frame.get("width") or 0))
+            size = labelled_size(image, frame.get("height"), frame.get("width"))
             for target in self._targets[frame["id"]]:
                 if not target.get("iscrowd"):
                     x, y, width, height = map(float, target["bbox"])

@@ -14,6 +14,7 @@ Rows = NDArray[np.float64]
 
 OVERSHOOT = 0.01  # labelling tools leave boxes slightly outside the frame
 DONT_CARE = -1  # as a row's class: a region in which nothing counts as found or as a false alarm
+SINGLE_CLASS = ["item"]  # what Ultralytics calls the class of a model that was trained with single_cls=True
 LARGEST_LABEL_FILE = 4 << 20
 
 
@@ -44,8 +45,12 @@ def row_of(label: int, box: Sequence[float], size: tuple[int, int]) -> Row:
     return row
 
 
-def labelled_size(image: Path, height: int, width: int) -> tuple[int, int]:
+def labelled_size(image: Path, *stated: str | float | None) -> tuple[int, int]:
     """The frame size that the labels state, or else the image's. The two must have the same aspect ratio."""
+    try:
+        height, width = (int(float(side or 0)) for side in stated)
+    except (ValueError, OverflowError):
+        raise ValueError(f"its height and width must be numbers, but are {stated[0]!r} and {stated[1]!r}") from None
     header = read_header(image)
     if not (height > 0 and width > 0):
         return header.height, header.width

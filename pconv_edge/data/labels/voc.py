@@ -16,7 +16,7 @@ def read_voc(path: Path, image: Path, classes: list[str]) -> Rows:
         root = ElementTree.fromstring(path.read_text("utf-8-sig", errors="replace").strip())
         if root.tag != "annotation":
             raise ValueError("its root element is not <annotation>, so it is not Pascal VOC")
-        size = labelled_size(image, *(int(float(root.findtext(f"size/{side}") or 0)) for side in ("height", "width")))
+        size = labelled_size(image, root.findtext("size/height"), root.findtext("size/width"))
         for number, target in enumerate(root.findall("object"), start=1):
             place = f", object {number}"
             if target.find("bndbox") is None and target.find("polygon") is None and target.find("robndbox") is None:

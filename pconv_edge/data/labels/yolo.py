@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from pconv_edge.data.labels.rows import LARGEST_LABEL_FILE, Row, Rows, as_rows, fits_frame
+from pconv_edge.data.labels.rows import LARGEST_LABEL_FILE, SINGLE_CLASS, Row, Rows, as_rows, fits_frame
 from pconv_edge.errors import InputError
 from pconv_edge.storage import read_text
 
@@ -13,7 +13,7 @@ def read_yolo(path: Path, image: Path, classes: list[str]) -> Rows:
     for number, line in enumerate(read_text(path, LARGEST_LABEL_FILE).splitlines(), start=1):
         if line.strip():
             try:
-                rows.append(_parse_row(line, len(classes)))
+                rows.append(_parse_row(line, classes))
             except ValueError as problem:
                 raise InputError(f"{path}, line {number}: {problem}. The line is {line[:80]!r}.") from None
     return as_rows(rows)
@@ -27,7 +27,7 @@ def label_file(image: Path) -> Path:
     return Path(*parts)
 
 
-def _parse_row(line: str, class_count: int) -> Row:
+def _parse_row(line: str, classes: list[str]) -> Row:
     try:
         label, *values = map(float, line.split())
     except ValueError:
@@ -39,9 +39,11 @@ def _parse_row(line: str, class_count: int) -> Row:
         row = label, (x1 + x2) / 2, (y1 + y2) / 2, x2 - x1, y2 - y1
     else:
         raise ValueError("write class, x, y, width and height; or a class, then x and y of each corner of a polygon")
-    if not (label.is_integer() and 0 <= label < class_count):
+    if classes == SINGLE_CLASS and label.is_integer() and label > 0:
+        row = 0, *row[1:]
+    elif not (label.is_integer() and 0 <= label < len(classes)):
         raise ValueError(
-            f"the class must be a whole number from 0 to {class_count - 1}. "
+            f"the class must be a whole number from 0 to {len(classes) - 1}. "
             "List every class of the dataset in its YAML's `names`, even those that the model does not have"
         )
     if not fits_frame(row):
