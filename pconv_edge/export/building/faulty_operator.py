@@ -15,6 +15,7 @@ from pconv_edge.export.formats import FORMATS, Format
 from pconv_edge.export.graph.capture import blank_frame
 from pconv_edge.export.graph.nodes import aten, editable, location_of
 from pconv_edge.export.jobs import ArtifactJob
+from pconv_edge.export.passes.fold_masks import fold_masks
 from pconv_edge.export.quantization.annotation import DATA_MOVERS, INTEGER_OPERATORS, is_attention
 from pconv_edge.export.quantization.calibration import Watcher
 from pconv_edge.models.own_forward import tensors_in
@@ -30,6 +31,7 @@ def name_operator(job: ArtifactJob, progress: Progress) -> str | None:
     """Sentences with the remedy, if one operator alone fails to convert."""
     source, entry = read_manifest(job.source), FORMATS[job.planned.format]
     network, values = editable(torch.export.load(job.source / source.model_file)), dict[Node, Any]()
+    fold_masks(network, job.passes)  # what it computes reaches no converter
     with torch.no_grad():
         Watcher(network, values.__setitem__).run(blank_frame(source.input))
     written_as = FORMATS[entry.source.format] if entry.source else entry

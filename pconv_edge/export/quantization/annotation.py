@@ -94,6 +94,12 @@ class Annotation:
         }
         if head.decoded and not scheme.complete:  # 8 bits are too few for the box of a target of a few pixels
             always_float |= {layer_of[level.boxes] for level in head.by_level(outputs_of(network))}
+        # A head that goes on after its last convolutions may have its boxes and its scores in one map, at one scale.
+        unrounded = {one for one in map(source_of, outputs_of(network)) if not (quantized_for[one] or scheme.complete)}
+        for node in reversed(layer_of):
+            if (unrounded - before_convs) & node.users.keys():
+                unrounded.add(node)
+                always_float |= quantized_for[node]
         return cls(network, scheme, head, frame, layer_of, quantized_for, always_float, frozenset(movers))
 
     @property
