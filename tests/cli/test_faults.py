@@ -134,6 +134,8 @@ def test_an_onnx_file_that_is_too_new_gets_its_remedy(spot_artifact, spot_datase
 @pytest.mark.skipif(np.__version__.startswith("1."), reason="NumPy 2 is not installed")
 def test_tflite_runtime_beside_numpy_2_gets_its_remedy(spot_dataset, tmp_path):
     (tmp_path / "tflite_runtime.py").touch()
+    (installed := tmp_path / "tflite_runtime-2.14.0.dist-info").mkdir()
+    (installed / "METADATA").write_text("Name: tflite-runtime\nVersion: 2.14.0\n")
     artifact = write_spot_artifact(tmp_path / "tflite-fp32", format="tflite")
     there = {"hide": ["ai_edge_litert"], "env": {"PYTHONPATH": str(tmp_path)}}
     [line] = cli("predict", artifact, spot_dataset.parent / "images", expect=2, **there).stderr.splitlines()

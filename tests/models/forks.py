@@ -52,6 +52,18 @@ class Positions(nn.Module):
         return x + self.table
 
 
+class TokenAttention(nn.Module):
+    """Its shortcut joins sequences, not feature maps."""
+
+    def __init__(self, channels):
+        super().__init__()
+        self.attention = nn.MultiheadAttention(channels, 2, batch_first=True)
+
+    def forward(self, x):
+        tokens = x.flatten(2).mT
+        return (tokens + self.attention(tokens, tokens, tokens)[0]).mT.reshape(x.shape)
+
+
 class MaxGrid(nn.Module):
     def forward(self, x):
         return x + F.interpolate(F.adaptive_max_pool2d(x, 3), x.shape[2:])

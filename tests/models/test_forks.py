@@ -54,7 +54,7 @@ def with_backbone(kind):
 
 MODELS = {
     "shared head": lambda: small(forks.RenamedPConv(WIDTH, WIDTH), forks.SharedHead(2, WIDTH)),
-    "coupled head": lambda: small(head=forks.CoupledHead(2, WIDTH)),
+    "coupled head": lambda: small(forks.TokenAttention(WIDTH), forks.CoupledHead(2, WIDTH)),
     "objectness head": lambda: small(head=forks.ObjectnessHead(2, WIDTH)),
     "mixing head": lambda: small(forks.Squeeze(WIDTH), forks.MixingDetect),
     "writes in place": lambda: small(forks.PartialConv(WIDTH)),

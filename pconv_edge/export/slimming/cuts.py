@@ -49,7 +49,7 @@ def _is_residual(node: Node) -> bool:
         sources = [one for one in waiting.pop().all_input_nodes if one not in seen and not one < shortcut]
         seen.update(sources)
         waiting += sources
-    return shortcut in seen and shape_of(shortcut) == shape_of(node)
+    return shortcut in seen and shape_of(shortcut) == shape_of(node) and len(shape_of(node)) == 4
 
 
 @dataclass(frozen=True, eq=False)
