@@ -94,7 +94,8 @@ def test_the_raw_head_is_found_by_what_it_computes(tmp_path, name):
 @pytest.mark.parametrize(
     ("name", "formats", "slim"),
     [
-        *((name, ["onnx"], False) for name in ("shared head", "objectness head", "own model with CBAM")),
+        *((name, ["onnx"], False) for name in ("shared head", "objectness head")),
+        ("own model with CBAM", ["openvino"], False),
         *(pytest.param(name, FORMATS, True, marks=pytest.mark.slow) for name in MODELS),
     ],
 )

@@ -17,6 +17,7 @@ from pconv_edge.export.graph.nodes import (
     location_of,
     outputs_of,
     rebuilding,
+    shape_of,
     source_of,
 )
 
@@ -94,6 +95,11 @@ class Annotation:
         }
         if head.decoded and not scheme.complete:  # 8 bits are too few for the box of a target of a few pixels
             always_float |= {layer_of[level.boxes] for level in head.by_level(outputs_of(network))}
+        # A spatial gate, as in CBAM, convolves the channels' mean and maximum. That is next to no work, and in integers
+        # OpenVINO gives it several times the error that rounding explains.
+        for conv in calls(network, aten.conv2d.default):
+            if layer_of.get(source_of(conv)) and shape_of(source_of(conv))[1] <= 2 and not scheme.complete:
+                always_float |= {layer_of[conv]}
         # A head that goes on after its last convolutions may have its boxes and its scores in one map, at one scale.
         unrounded = {one for one in map(source_of, outputs_of(network)) if not (quantized_for[one] or scheme.complete)}
         for node in reversed(layer_of):
