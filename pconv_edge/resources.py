@@ -16,6 +16,11 @@ def default_threads() -> int:
     return min(allowed, psutil.cpu_count(logical=False) or allowed)
 
 
+def share_threads(threads: int, parts: int) -> list[int]:
+    """As evenly as they go, and at least one each."""
+    return [max((threads + index) // parts, 1) for index in range(parts)]
+
+
 def free_memory_mb() -> float:
     """Within a container's limit, where there is one."""
     limit = math.inf

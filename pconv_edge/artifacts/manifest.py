@@ -85,6 +85,14 @@ class InputSpec(BaseModel):
         described = f"{self.height}×{self.width} {self.as_from_camera().colour}"
         return described + (f" (scale {self.scale.describe()})" if self.scale else "")
 
+    def holds(self, height: int, width: int) -> bool:
+        """Whether a frame fits without being shrunk."""
+        return height <= self.height and width <= self.width
+
+    def shrinking_of(self, height: int, width: int) -> float:
+        """How many times smaller a frame's targets become. Below 1, they are enlarged."""
+        return max(height / self.height, width / self.width)
+
     def in_8_bits(self, frame: Frame) -> Frame:
         if frame.dtype == np.uint8:
             return frame

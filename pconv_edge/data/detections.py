@@ -30,8 +30,11 @@ class Detections(Targets):
     """Best score first."""
 
     scores: NDArray[np.float32]
+    clipped: bool = field(
+        default=False, kw_only=True
+    )  # most of the frame lay outside the scale, so targets may be missed
 
     def above(self, conf: float) -> "Detections":
         """The same as detecting with this threshold, since in NMS a lower score never removes a higher one."""
         kept = self.scores > conf
-        return Detections(self.boxes[kept], self.classes[kept], self.scores[kept])
+        return Detections(self.boxes[kept], self.classes[kept], self.scores[kept], clipped=self.clipped)

@@ -1,5 +1,6 @@
 """Scale a thermal camera's raw pixel values (counts) to the 8 bits that a model was trained on."""
 
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -9,8 +10,9 @@ from pydantic import BaseModel
 from pconv_edge.errors import InputError
 
 USUAL_PERCENTILES = "1", "99"
+SAMPLED = np.s_[::7, ::7]  # enough to tell a share; an odd step meets every phase of a sensor's stripes
 NEEDS_SCALE = (
-    "Export with --scale LO:HI, minmax or percentile, whichever was used to convert the training frames to 8 bits. "
+    "Export or predict with --scale LO:HI, minmax or percentile, whichever was used to convert the training frames to 8 bits. "
     "Any other scaling would lose dim targets"
 )
 
@@ -51,7 +53,22 @@ class Scale(BaseModel, frozen=True):
             low, high = float(frame.min()), float(frame.max())
         elif self.method == "percentile":
             low, high = np.percentile(frame, [low, high]).tolist()
-        by_table = frame.dtype == np.uint16  # a lookup table is several times as fast
-        counts = np.arange(1 << 16) if by_table else frame.astype(np.float64)
-        levels = np.rint(((counts - low) / max(high - low, 1e-9) * 255).clip(0, 255)).astype(np.uint8)
-        return np.asarray(levels.take(frame) if by_table else levels)
+        if frame.dtype == np.uint16:  # a lookup table is several times as fast
+            return np.asarray(_table(low, high).take(frame))
+        return _levels(frame.astype(np.float64), low, high)
+
+    def clips_most_of(self, frame: NDArray[Any]) -> bool:
+        """Only a fixed scale can: the others follow the scene. 8-bit frames are never scaled."""
+        if self.method != "fixed" or frame.dtype == np.uint8:
+            return False
+        counts = frame[SAMPLED]
+        return bool(2 * np.count_nonzero((counts < self.low) | (counts >= self.high)) > counts.size)
+
+
+@lru_cache(maxsize=8)
+def _table(low: float, high: float) -> NDArray[np.uint8]:
+    return _levels(np.arange(1 << 16), low, high)
+
+
+def _levels(counts: NDArray[Any], low: float, high: float) -> NDArray[np.uint8]:
+    return np.asarray(np.rint(((counts - low) / max(high - low, 1e-9) * 255).clip(0, 255)), np.uint8)

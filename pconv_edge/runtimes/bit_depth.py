@@ -1,7 +1,10 @@
 """Refuse a frame that lost its bit depth on the way to the Detector. It would look like one without targets."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from pconv_edge.artifacts.manifest import InputSpec
 from pconv_edge.data.frames import Frame
 from pconv_edge.data.scale import NEEDS_SCALE, Scale
 from pconv_edge.errors import InputError
@@ -12,6 +15,14 @@ PASS_COUNTS = (
     "Pass the camera's counts: cv2.imread drops their low bits unless it is given cv2.IMREAD_UNCHANGED. "
     f'For uint8 frames that are already scaled as in training, load the Detector with scale="{NO_SCALE}".'
 )
+
+
+def with_scale(spec: InputSpec, scale: str | Sequence[float] | None) -> InputSpec:
+    """With the user's scale in place of the artifact's own."""
+    if scale is None:
+        return spec
+    text = ":".join(map(str, np.atleast_1d(scale)))
+    return spec.model_copy(update={"scale": None if text.lower() == NO_SCALE else Scale.parse(text)})
 
 
 class DepthCheck:

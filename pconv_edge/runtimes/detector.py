@@ -3,23 +3,30 @@
 import logging
 import os
 import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 from pconv_edge.artifacts.manifest import Manifest, read_manifest
 from pconv_edge.data.detections import Detections
 from pconv_edge.data.frames import Frame
-from pconv_edge.data.scale import Scale
-from pconv_edge.errors import InputError, PconvEdgeError
-from pconv_edge.resources import default_threads
-from pconv_edge.runtimes.bit_depth import NO_SCALE, DepthCheck
-from pconv_edge.runtimes.engines import Engine, Tensors, open_engine
-from pconv_edge.runtimes.heads import DecodedReader, HeadOutputs, RawReader
-from pconv_edge.runtimes.preprocess import Letterbox, Placement
+from pconv_edge.errors import InputError
+from pconv_edge.resources import default_threads, share_threads
+from pconv_edge.runtimes.bit_depth import DepthCheck, with_scale
+from pconv_edge.runtimes.clipping import ClippingWarning
+from pconv_edge.runtimes.engines import Engine, most_side_by_side
+from pconv_edge.runtimes.heads import HeadOutputs
+from pconv_edge.runtimes.network import Network
+from pconv_edge.runtimes.preprocess import checked_frame
+from pconv_edge.runtimes.tiles.layout import lay_out
+from pconv_edge.runtimes.tiles.merge import LEAST_PART_SCORE, merge
+from pconv_edge.runtimes.tiles.pool import TilePool
 
 DEFAULT_CONF = 0.25  # Ultralytics' defaults
 DEFAULT_IOU = 0.7
+
+warn = logging.getLogger("pconv_edge").warning
 
 
 class Detector:
@@ -37,8 +44,9 @@ class Detector:
         iou: float = DEFAULT_IOU,
         device: str | None = None,
         *,
-        scale: str | None = None,
-        check_depth: bool = False,
+        scale: str | Sequence[float] | None = None,
+        tile: bool = False,
+        check_frames: bool = False,
     ) -> None:
         if not (0 <= conf <= 1 and 0 <= iou <= 1):
             raise InputError(f"conf and iou must lie between 0 and 1, not {conf} and {iou}.")
@@ -47,17 +55,15 @@ class Detector:
         self.manifest = manifest
         self.conf = conf
         self.iou = iou
-        spec = manifest.input
-        if scale is not None:
-            spec = spec.model_copy(update={"scale": None if scale.lower() == NO_SCALE else Scale.parse(scale)})
-        self._letterbox = Letterbox(spec)
-        self._depth_check = DepthCheck(spec.scale, manifest.input.scale) if check_depth else None
+        self.input = with_scale(manifest.input, scale)
+        self._depth_check = DepthCheck(self.input.scale, manifest.input.scale) if check_frames else None
+        self._clipping_warning = ClippingWarning(warn) if check_frames else None
+        self._must_mention_gray = check_frames and manifest.input.from_colour_model
         self._buffers_lock = threading.Lock()  # the input and the outputs are the same arrays in every call
-        self._must_check_shapes = True
-        self._must_mention_gray = manifest.input.from_colour_model
-        inputs = {manifest.input.name: self._letterbox.tensor}
-        self._engine: Engine | None = open_engine(folder, manifest, inputs, threads or default_threads(), device)
-        self._reader = DecodedReader(manifest) if manifest.output.decoded else RawReader(folder, manifest)
+        threads, open_network = threads or default_threads(), partial(Network, folder, manifest, device=device)
+        self._open_network: Network | None = open_network(threads)
+        threads_each = share_threads(threads, most_side_by_side(manifest, device, threads))
+        self._tile_pool = TilePool(self._network, open_network, threads_each) if tile else None
 
     @classmethod
     def load(
@@ -67,14 +73,17 @@ class Detector:
         conf: float = DEFAULT_CONF,
         iou: float = DEFAULT_IOU,
         device: str | None = None,
-        scale: str | None = None,
+        scale: str | Sequence[float] | None = None,
+        tile: bool = False,
     ) -> "Detector":
         """Open an artifact's folder, after checking its files against their hashes.
 
         `scale` replaces the artifact's own, and is written as for --scale. With "none", frames are uint8.
+        With `tile`, a frame that is larger than the input is cut into overlapping tiles, and not shrunk.
         """
         folder = Path(artifact)
-        return cls(folder, _checked_manifest(folder), threads, conf, iou, device, scale=scale, check_depth=True)
+        manifest = checked_manifest(folder)
+        return cls(folder, manifest, threads, conf, iou, device, scale=scale, tile=tile, check_frames=True)
 
     @classmethod
     def for_files(
@@ -84,10 +93,11 @@ class Detector:
         conf: float = DEFAULT_CONF,
         iou: float = DEFAULT_IOU,
         device: str | None = None,
+        tile: bool = False,
     ) -> "Detector":
         """For frames read from files at their true depth: 8-bit ones are left as they are, and deeper ones scaled."""
         folder = Path(artifact)
-        return cls(folder, _checked_manifest(folder), threads, conf, iou, device)
+        return cls(folder, checked_manifest(folder), threads, conf, iou, device, tile=tile)
 
     def __enter__(self) -> "Detector":
         return self
@@ -98,13 +108,11 @@ class Detector:
     def close(self) -> None:
         """Free the engine, once a call in another thread has ended."""
         with self._buffers_lock:
-            self._engine = None
+            self._open_network = self._tile_pool = None
 
     @property
     def engine(self) -> Engine:
-        if self._engine is None:
-            raise InputError("This Detector is closed. Use it inside its `with` block, or load it again.")
-        return self._engine
+        return self._network.engine
 
     @property
     def class_names(self) -> list[str]:
@@ -112,37 +120,60 @@ class Detector:
 
     def __call__(self, frame: Frame) -> Detections:
         """Find targets in a frame of any size: H×W, BGR or BGRA; uint8, or the camera's counts if it has a scale."""
+        return self.in_stages(frame, lambda: None)
+
+    def in_stages(self, frame: Frame, between: Callable[[], None]) -> Detections:
+        """The same, with a call after preprocessing and one after inference, so that the stages can be timed."""
         with self._buffers_lock:
-            placement = self.preprocess(frame)
-            return self.postprocess(self.engine.run(), placement)
-
-    def preprocess(self, frame: Frame) -> Placement:
-        placement = self._letterbox.fill(frame, self._depth_check)
-        if self._must_mention_gray and frame.shape[2:] in ((3,), (4,)):
-            self._must_mention_gray = False
-            logging.getLogger("pconv_edge").warning("This artifact was made with --gray: colour frames are converted.")
-        return placement
-
-    def postprocess(self, outputs: Tensors, placement: Placement) -> Detections:
-        found = self._reader.detections(self._checked(outputs), self.conf, self.iou)
-        if not np.isfinite(found.boxes).all():
-            raise PconvEdgeError("the artifact's boxes hold NaN or infinity")
-        return Detections(placement.to_frame(found.boxes), found.classes, found.scores)
+            frame = self._checked(frame)
+            pixels, scale = self.input.in_8_bits(frame), self.input.scale
+            is_clipped = scale is not None and scale.clips_most_of(frame)
+            if self._tile_pool and not self.input.holds(*frame.shape[:2]):
+                found = self._in_tiles(self._tile_pool, pixels, between)
+            else:
+                found = self._in_one_piece(pixels, between)
+            if scale and is_clipped and self._clipping_warning:
+                self._clipping_warning(frame, scale)
+            return replace(found, clipped=True) if is_clipped else found
 
     def head_outputs(self, frame: Frame) -> HeadOutputs:
         """All that the model gives for a frame, before any threshold."""
         with self._buffers_lock:
-            self.preprocess(frame)
-            return self._reader.everything(self._checked(self.engine.run()))
+            return self._network.head_outputs(self.input.in_8_bits(self._checked(frame)))
 
-    def _checked(self, outputs: Tensors) -> Tensors:
-        if self._must_check_shapes:
-            self._reader.check_shapes(outputs)
-            self._must_check_shapes = False
-        return outputs
+    @property
+    def _network(self) -> Network:
+        if self._open_network is None:
+            raise InputError("This Detector is closed. Use it inside its `with` block, or load it again.")
+        return self._open_network
+
+    def _checked(self, given: object) -> Frame:
+        frame = checked_frame(given)
+        if self._depth_check:
+            self._depth_check(frame)
+        if self._must_mention_gray and frame.shape[2:] == (3,):
+            self._must_mention_gray = False
+            warn("This artifact was made with --gray: colour frames are converted.")
+        return frame
+
+    def _in_one_piece(self, pixels: Frame, between: Callable[[], None]) -> Detections:
+        network = self._network
+        placement = network.letterbox.fill(pixels)
+        between()
+        outputs = network.engine.run()
+        between()
+        return network.detections(outputs, placement, self.conf, self.iou)
+
+    def _in_tiles(self, pool: TilePool, pixels: Frame, between: Callable[[], None]) -> Detections:
+        layout = lay_out(pixels.shape[:2], (self.input.height, self.input.width))
+        tiles = [pixels[tile.top : tile.bottom, tile.left : tile.right] for tile in layout.tiles]
+        between()
+        per_tile = pool.detect(tiles, min(self.conf, LEAST_PART_SCORE), self.iou)
+        between()
+        return merge(per_tile, layout).above(self.conf)
 
 
-def _checked_manifest(folder: Path) -> Manifest:
+def checked_manifest(folder: Path) -> Manifest:
     manifest = read_manifest(folder)
     manifest.check_files(folder)
     return manifest

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from pconv_edge.artifacts.manifest import InputSpec
 from pconv_edge.data.frames import Frame
 from pconv_edge.errors import InputError
-from pconv_edge.runtimes.bit_depth import DepthCheck
 
 
 @dataclass(frozen=True)
@@ -55,12 +54,7 @@ class Letterbox:
         self._planes = self.tensor[0] if spec.layout == "NCHW" else self.tensor[0].transpose(2, 0, 1)
         self._placement: Placement | None = None
 
-    def fill(self, frame: Frame, check_depth: DepthCheck | None = None) -> Placement:
-        _check(frame)
-        if frame.shape[2:] == (4,):
-            frame = frame[..., :3]
-        if check_depth:
-            check_depth(frame)
+    def fill(self, frame: Frame) -> Placement:
         place = self._placement
         if place is None or (place.frame_height, place.frame_width) != frame.shape[:2]:
             place = self._placement = Placement.fit(frame.shape[0], frame.shape[1], self._spec)
@@ -85,7 +79,8 @@ class Letterbox:
         np.multiply(cv2.split(self._pixels[0])[::-1], np.float32(1 / 255), out=self._planes)
 
 
-def _check(frame: object) -> None:
+def checked_frame(frame: object) -> Frame:
+    """What a user gave as a frame, without its alpha channel."""
     if not isinstance(frame, np.ndarray):
         remedy = "Did reading the image fail?" if frame is None else "Read a file with cv2.imread first."
         raise InputError(f"A frame must be a NumPy array, not {type(frame).__name__}. {remedy}")
@@ -93,3 +88,4 @@ def _check(frame: object) -> None:
         raise InputError(f"A frame must hold numbers, not {frame.dtype}.")
     if frame.ndim < 2 or frame.shape[2:] not in ((), (1,), (3,), (4,)) or not frame.size:
         raise InputError(f"A frame must be H×W, H×W×3 in BGR order or H×W×4 in BGRA, not of shape {frame.shape}.")
+    return frame[..., :3] if frame.shape[2:] == (4,) else frame

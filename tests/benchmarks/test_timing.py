@@ -35,14 +35,12 @@ class OnFakeClock:
         self.spend(300)
         return lambda frame: time_frame(self, frame, lambda: self.now)
 
-    def preprocess(self, frame):
+    def in_stages(self, frame, between):
         self.spend(1)
-
-    def run(self):
+        between()
         self.spend(97 if self.calls == 0 else 47 if self.calls <= 10 else 7)
         self.calls += 1
-
-    def postprocess(self, maps, placement):
+        between()
         self.spend(2)
 
 

@@ -167,11 +167,11 @@ def test_integer_outputs_are_scaled_and_an_unwritten_buffer_is_no_empty_frame(sp
     detector = Detector.load(spot_artifact)
     detector.manifest.output.integers = {"scores": OutputScale(scale=0.05, zero_point=42)}
     outputs = {"scores": np.zeros((1, 8, 8, 1), np.int8), "boxes": np.ones((1, 8, 8, 4), np.float32)}
-    placement = detector.preprocess(spot_frame())
+    detector.engine.run = lambda: outputs
     with pytest.raises(PconvEdgeError, match="zero"):
-        detector.postprocess(outputs, placement)
+        detector(spot_frame())
     outputs["scores"][0, 3, 3] = 42
-    assert detector.postprocess(outputs, placement).scores.tolist() == [0.5]
+    assert detector(spot_frame()).scores.tolist() == [0.5]
 
 
 def test_a_with_block_frees_the_engine(spot_artifact):

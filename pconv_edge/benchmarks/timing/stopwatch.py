@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -91,11 +92,7 @@ def serve_turns(
 
 
 def time_frame(detector: Detector, frame: Frame, clock: Clock = time.perf_counter_ns) -> FrameTime:
-    start = clock()
-    placement = detector.preprocess(frame)
-    prepared = clock()
-    outputs = detector.engine.run()
-    inferred = clock()
-    detector.postprocess(outputs, placement)
-    stages = (prepared - start) / 1e6, (inferred - prepared) / 1e6, (clock() - inferred) / 1e6
-    return FrameTime(*stages, getattr(detector.engine, "compute_ms", None))
+    moments = [clock()]
+    detector.in_stages(frame, lambda: moments.append(clock()))
+    preprocess, inference, postprocess = ((end - start) / 1e6 for start, end in pairwise([*moments, clock()]))
+    return FrameTime(preprocess, inference, postprocess, getattr(detector.engine, "compute_ms", None))

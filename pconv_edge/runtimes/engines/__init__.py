@@ -25,6 +25,7 @@ Tensors = Mapping[str, NDArray[Any]]
 
 DELEGATE = "delegate"  # in a list of devices: the path of any TFLite delegate library
 SIMULATION = "cpu-simulation"  # as a device: the artifact's source graph, on the CPU
+MOST_SIDE_BY_SIDE = 4  # each takes memory, and they share Python's lock
 
 _PRECISIONS = {"float": "fp32", "float32": "fp32", "f32": "fp32", "float16": "fp16", "f16": "fp16", "half": "fp16"}
 _PRECISIONS |= dict.fromkeys(["int8", "uint8", "i8", "u8"], "int8")
@@ -184,6 +185,12 @@ def engine_for(manifest: Manifest) -> EngineEntry:
     if manifest.format not in ENGINES:
         raise InputError(f"This pconv-edge has no engine for the format {manifest.format!r}. Upgrade it.")
     return ENGINES[manifest.format]
+
+
+def most_side_by_side(manifest: Manifest, device: str | None, threads: int) -> int:
+    """How many engines are worth running at once. An accelerator is one device, and torch has one set of threads."""
+    is_on_cpu = (device or manifest.device or engine_for(manifest).devices[0]) == "cpu"
+    return min(threads, MOST_SIDE_BY_SIDE) if is_on_cpu and not manifest.spec.is_reference else 1
 
 
 def open_engine(folder: Path, manifest: Manifest, inputs: Tensors, threads: int, device: str | None) -> Engine:

@@ -8,6 +8,7 @@ import openvino
 
 from pconv_edge.artifacts.spec import Precision
 from pconv_edge.errors import DeviceAbsentError, PconvEdgeError
+from pconv_edge.resources import default_threads
 from pconv_edge.runtimes.engines import EngineFacts, Setup, Tensors, count_precisions
 
 
@@ -21,6 +22,8 @@ class OpenVinoEngine:
         settings: dict[str, object] = {"INFERENCE_PRECISION_HINT": wanted, "PERFORMANCE_HINT": "LATENCY"}
         if device == "CPU":
             settings["INFERENCE_NUM_THREADS"] = setup.threads
+            if setup.threads < default_threads():  # it would pin every engine to the same first cores
+                settings["ENABLE_CPU_PINNING"] = False
         graph = core.read_model(str(model))
         if graph.is_dynamic():  # as an imported file may be
             graph.reshape({index: list(tensor.shape) for index, tensor in enumerate(inputs.values())})

@@ -1,0 +1,1 @@
+"""Detect in a large frame at its own scale, in overlapping tiles of the input size."""
