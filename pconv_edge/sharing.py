@@ -1,4 +1,4 @@
-"""What must not leave the user's machine in a file that people commit or hand on: its paths, and their pixels.
+"""What must not leave the user's machine in a file that people commit or hand on: paths, pixels and passwords.
 
 A field with one of these types is whole in memory, and is cut down only when it is dumped with a `Sharing`.
 """
@@ -16,12 +16,25 @@ LONGEST_PATH = 4096
 PATH_START = re.compile(r"""(?<![^\s'"`(\[=,])(?:/(?=\S)|~/|\.\.[/\\]|[A-Za-z]:[/\\])""")
 SEPARATOR = re.compile(r"""[/\\](?=[^\s'"])""")
 
+# A password may hold any character, so all up to a word's last @ goes. Path() leaves one slash after a scheme.
+BEFORE_HOST = re.compile(r"(?:(?<=[a-zA-Z]{2}:/)(/?)|(?<!\S)[^\s/:]+:(?!/))\S*@")
+SECRET_SETTING = re.compile(
+    r"""((?:pass|passwd|password|passphrase|pwd?|pas|token|key|secret|auth|sig|signature|credentials?)\s?=\s?)"""
+    r"""("[^"]*"|'[^']*'|[^&\s]+)""",
+    re.IGNORECASE,
+)
+
 
 @dataclass
 class Sharing:
     """The context in which a document is written to its file, or read from it."""
 
     pictures: dict[str, bytes] = field(default_factory=dict)  # PNG files by name, which lie beside it
+
+
+def without_passwords(text: str) -> str:
+    """Hide what a URL has before its host, and settings such as password=… in a URL or a GStreamer pipeline."""
+    return SECRET_SETTING.sub(r"\1***", BEFORE_HOST.sub(r"\1***@", text))
 
 
 def without_paths(text: str) -> str:

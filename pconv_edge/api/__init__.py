@@ -7,6 +7,7 @@ PconvEdgeError. To follow its work, pass a subclass of `Progress` as `progress`.
 from pconv_edge.api.benchmarking import bench
 from pconv_edge.api.comparing import compare
 from pconv_edge.api.exporting import Export, export
+from pconv_edge.api.predicting import Prediction, predict
 from pconv_edge.api.reporting import Report, report
 from pconv_edge.api.running import Run, run
 from pconv_edge.benchmarks.results import Results
@@ -18,6 +19,7 @@ __all__ = [
     "Comparison",
     "Export",
     "IncompleteError",
+    "Prediction",
     "Progress",
     "Report",
     "Results",
@@ -25,6 +27,7 @@ __all__ = [
     "bench",
     "compare",
     "export",
+    "predict",
     "report",
     "run",
 ]

@@ -87,5 +87,19 @@ class CompareOptions(CommonOptions, DataOption, EngineOptions, HostOption, Budge
     drift: str | float | None
 
 
+class PredictOptions(TypedDict, total=False):
+    conf: Annotated[float, Field(ge=0.001, le=1)]
+    iou: Annotated[float, Field(ge=0, le=1)]
+    tile: bool
+    scale: str | Sequence[float] | None
+    threads: Annotated[int, Field(ge=1)] | None
+    detectors: Annotated[int, Field(ge=1, le=64)] | None
+    device: str | None
+    frame_size: str | Sequence[int] | None
+    pixel_format: str | None
+    no_drop: bool
+    draw: FilePath | None
+
+
 class RunOptions(ExportOptions, BenchOptions, ReportOptions, total=False):
     pass

@@ -18,6 +18,7 @@ from pconv_edge.sharing import Sharing
 from pconv_edge.storage import Document, check_hashes, files_below, hash_file, hash_values, stored_as
 
 MANIFEST = "manifest.json"
+NOTABLE_SHRINKING = 1.2  # frames that are shrunk by less keep their targets
 CONTRACT = ("classes", "input", "output")  # an edit to any of these would change the detections
 # In the folder or in a plainly named one inside it, and never outside, since `--host` sends these files.
 FileName = Annotated[str, Field(pattern=r"^(\w+/)?[^/\\]+$")]

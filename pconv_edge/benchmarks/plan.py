@@ -1,6 +1,5 @@
 """Work out what a folder offers to measure, and on which frames."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from pconv_edge.data.scenes import SCENE_PREFIX, write_unlabelled_scenes
 from pconv_edge.errors import InputError
 from pconv_edge.runtimes.engines import engine_for, is_delegate
 from pconv_edge.storage import hash_file
+from pconv_edge.wording import distinct
 
 
 @dataclass(frozen=True)
@@ -124,16 +124,6 @@ def _measurements(folder: Path, reference: Manifest | None, devices: tuple[str, 
 
 def _hash_delegate(device: str) -> str | None:
     return hash_file(Path(device)) if is_delegate(device) and Path(device).is_file() else None
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """The names, with a number after each repeat."""
-    seen: Counter[str] = Counter()
-    numbered = []
-    for name in names:
-        seen[name] += 1
-        numbered.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return numbered
 
 
 def generated_frames(out: OutputFolder, plan: Plan, scratch: Path) -> Dataset:

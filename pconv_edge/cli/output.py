@@ -10,6 +10,7 @@ from rich.console import Console
 from pconv_edge.errors import IncompleteError
 from pconv_edge.progress import Progress
 from pconv_edge.reports.render.terminal import plain
+from pconv_edge.sharing import without_passwords
 
 T = TypeVar("T")
 
@@ -22,10 +23,15 @@ def say(text: str, style: str = "") -> None:
 
 
 def print_error(message: str) -> None:
-    side_console.print(plain(f"Error: {message}", "red"), soft_wrap=True)
+    side_console.print(plain(f"Error: {without_passwords(message)}", "red"), soft_wrap=True)
 
 
-class _TerminalProgress(Progress):
+class _Notes(Progress):
+    def note(self, text: str) -> None:
+        side_console.print(plain(text), soft_wrap=True)
+
+
+class _TerminalProgress(_Notes):
     def __init__(self, bar: rich.progress.Progress) -> None:
         self._bar = bar
         self._logged: set[str] = set()
@@ -42,9 +48,6 @@ class _TerminalProgress(Progress):
                 self._bar.remove_task(finished)
             self._bar.add_task(task, total=total)
         self._bar.update(self._bar.task_ids[0], completed=done, total=total)
-
-    def note(self, text: str) -> None:
-        side_console.print(plain(text), soft_wrap=True)
 
     def pause(self) -> None:
         self._bar.stop()
@@ -63,7 +66,10 @@ def call_and_show(call: Callable[[Progress], T], show: Callable[[T], None]) -> T
 
 
 @contextmanager
-def show_progress() -> Iterator[Progress]:
+def show_progress(only_notes: bool = False) -> Iterator[Progress]:
+    if only_notes:
+        yield _Notes()
+        return
     bar = rich.progress.Progress(
         rich.progress.SpinnerColumn(),
         rich.progress.TextColumn("{task.description}", markup=False),

@@ -1,60 +1,87 @@
 import json
-import os
+import signal
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
+from pconv_edge import api
 from pconv_edge.cli import options
 from pconv_edge.cli.output import show_progress
-from pconv_edge.data.detections import Detections
-from pconv_edge.data.frames import count_by_ending, write_png
-from pconv_edge.data.sources import find_sources, frames_of
-from pconv_edge.errors import naming
-from pconv_edge.reports.render.drawing import draw as draw_boxes
-from pconv_edge.runtimes.detector import DEFAULT_CONF, DEFAULT_IOU, Detector
+from pconv_edge.data.streams.raw import PIXEL_FORMATS
+from pconv_edge.runtimes.detector import DEFAULT_CONF, DEFAULT_IOU
+
+Sources = Annotated[
+    list[str],
+    Argument(
+        metavar="SOURCE...",
+        help="Images, folders of images or videos; a camera's number or device, a URL, a GStreamer pipeline, "
+        "or - for raw frames on standard input.",
+    ),
+]
+Tile = Annotated[bool, Option("--tile", help="Cut a large frame into overlapping tiles, and do not shrink it.")]
+Scale = Annotated[
+    str | None,
+    Option(metavar="HOW", help="Scale 16-bit frames by LO:HI, minmax or percentile.  [default: the artifact's]"),
+]
+Detectors = Annotated[
+    int | None,
+    Option(metavar="N", help="How many frames to work on at once. They share --threads.  [default: by the sources]"),
+]
+FrameSize = Annotated[
+    str | None, Option(metavar="HxW", help="Height and width of the frames on standard input, or to ask a camera for.")
+]
+PixelFormat = Annotated[
+    str | None, Option(metavar="NAME", help=f"Of the frames on standard input: {', '.join(PIXEL_FORMATS)}.")
+]
+NoDrop = Annotated[bool, Option("--no-drop", help="Answer every frame of a live source, as for a piped recording.")]
+Draw = Annotated[
+    Path | None, Option(metavar="PATH", help="Also save each frame with its boxes: in a folder, or as an .mp4 video.")
+]
 
 
 def predict(
-    artifact: Annotated[Path, typer.Argument(help="An artifact's folder, such as out/artifacts/onnx-fp32.")],
-    sources: Annotated[list[Path], typer.Argument(help="Images, folders of images, or videos.")],
+    context: typer.Context,
+    artifact: Annotated[Path, Argument(help="An artifact's folder, such as out/artifacts/onnx-fp32.")],
+    sources: Sources,
     conf: options.Conf = DEFAULT_CONF,
-    iou: Annotated[float, typer.Option(min=0, max=1, metavar="IOU", help="The overlap that NMS allows.")] = DEFAULT_IOU,
+    iou: Annotated[float, Option(min=0, max=1, metavar="IOU", help="The overlap that NMS allows.")] = DEFAULT_IOU,
+    tile: Tile = False,
+    scale: Scale = None,
     threads: options.Threads = None,
-    device: Annotated[
-        str | None, typer.Option(metavar="D", help="As for bench.  [default: the engine's first]")
-    ] = None,
-    draw: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save each frame with its boxes.")] = None,
+    detectors: Detectors = None,
+    device: Annotated[str | None, Option(metavar="D", help="As for bench.  [default: the engine's first]")] = None,
+    frame_size: FrameSize = None,
+    pixel_format: PixelFormat = None,
+    no_drop: NoDrop = False,
+    draw: Draw = None,
 ) -> None:
     """Print each frame's detections as a line of JSON."""
-    files, passed_over = find_sources(sources)
-    detector = Detector.for_files(artifact, threads, conf, iou, device)
-    shared_folder = os.path.commonpath([file.resolve().parent for file in files])
-    with show_progress() as progress:
-        if passed_over:
-            progress.note(
-                f"Passing over files that are not images: {count_by_ending(passed_over)}. "
-                "A video is read only if it is named itself."
-            )
-        for done, file in enumerate(files):
-            for number, frame in frames_of(file):
-                # Lines on a terminal are progress enough, and a bar would run through them.
-                if sys.stderr.isatty() and not sys.stdout.isatty():
-                    progress.update("Predicting", done, len(files))
-                with naming(file):
-                    frame = detector.manifest.input.in_8_bits(frame)
-                    found = detector(frame)
-                line = {"source": str(file), "frame": number or 0, "detections": _rows(found, detector.class_names)}
-                print(json.dumps(line), flush=True)
-                if draw:
-                    name = file.resolve().relative_to(shared_folder)
-                    ending = ".boxes.png" if number is None else f".{number:06}.boxes.png"
-                    write_png(draw / f"{name}{ending}", draw_boxes(frame, found, detector.class_names))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service is stopped as cleanly as by Ctrl-C
+    # Lines on a terminal are progress enough, and a bar would run through them.
+    with (
+        show_progress(only_notes=sys.stdout.isatty() or not sys.stderr.isatty()) as progress,
+        closing(api.predict(artifact, sources, progress=progress, **options.given(context))) as predictions,
+    ):
+        for prediction in predictions:
+            print(f"{json.dumps(_line(prediction))}\n", end="", flush=True)  # in one piece, which Ctrl-C cannot split
 
 
-def _rows(found: Detections, class_names: list[str]) -> list[dict[str, object]]:
-    return [
-        {"box": [round(edge, 2) for edge in box], "score": round(score, 4), "class": label, "name": class_names[label]}
-        for box, score, label in zip(found.boxes.tolist(), found.scores.tolist(), found.classes.tolist(), strict=True)
-    ]
+def _line(prediction: api.Prediction) -> dict[str, object]:
+    found, names = prediction.detections, prediction.class_names
+    rows = zip(found.boxes.tolist(), found.scores.tolist(), found.classes.tolist(), strict=True)
+    return {
+        "source": prediction.source,
+        "frame": prediction.frame,
+        "capture_time": round(prediction.capture_time, 4),
+        "latency_ms": round(prediction.latency_ms, 2),
+        "dropped": prediction.dropped,
+        "clipped": found.clipped,
+        "detections": [
+            {"box": [round(edge, 2) for edge in box], "score": round(score, 4), "class": label, "name": names[label]}
+            for box, score, label in rows
+        ],
+    }

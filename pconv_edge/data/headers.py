@@ -59,7 +59,7 @@ def open_image(path: Path) -> Iterator[Any]:
         yield image
 
 
-def too_large(path: Path) -> InputError:
+def too_large(path: Path | str) -> InputError:
     return InputError(f"{path} is over the limit of {MOST_PIXELS:,} pixels (8192×8192). Cut it into tiles.")
 
 

@@ -23,9 +23,7 @@ def read_video(path: Path) -> Iterator[Frame]:
     """A truncated or damaged video yields its readable frames, and then raises."""
     video = cv2.VideoCapture(str(path.resolve()))
     try:
-        if video.get(cv2.CAP_PROP_FRAME_WIDTH) * video.get(cv2.CAP_PROP_FRAME_HEIGHT) > MOST_PIXELS:
-            raise too_large(path)
-        _keep_depth(video, path)
+        prepare_video(video, path)
         count = 0
         has_frame, frame = video.read()
         while has_frame:
@@ -54,8 +52,15 @@ def _has_lost_frames(video: cv2.VideoCapture, path: Path, count: int) -> bool:
     return goes_on or is_broken(path) or (missing > 0 and ends_in_zeros(path))
 
 
-def _keep_depth(video: cv2.VideoCapture, path: Path) -> None:
-    """Stop OpenCV from reducing the video to 8 bits. FFmpeg's pixel format tag has the depth at one of its ends."""
+def stated_fps(path: Path) -> float:
+    return cv2.VideoCapture(str(path.resolve())).get(cv2.CAP_PROP_FPS)
+
+
+def prepare_video(video: cv2.VideoCapture, path: Path | str) -> None:
+    """Refuse huge frames, and stop OpenCV from reducing deep ones to 8 bits."""
+    if video.get(cv2.CAP_PROP_FRAME_WIDTH) * video.get(cv2.CAP_PROP_FRAME_HEIGHT) > MOST_PIXELS:
+        raise too_large(path)
+    # FFmpeg's pixel format tag has the depth at one of its ends.
     tag = (int(video.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)) & 0xFFFFFFFF).to_bytes(4, "little")
     if tag == b"Y1\0\x10":
         video.set(cv2.CAP_PROP_CONVERT_RGB, 0)

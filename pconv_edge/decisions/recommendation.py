@@ -8,7 +8,6 @@ from math import inf
 from statistics import geometric_mean
 
 from pconv_edge.artifacts.output_folder import TargetDevice
-from pconv_edge.benchmarks.plan import distinct
 from pconv_edge.benchmarks.results import Measurement, Results
 from pconv_edge.benchmarks.timing.intervals import RISK, usual_drift
 from pconv_edge.decisions.criteria import CRITERIA
@@ -16,6 +15,7 @@ from pconv_edge.decisions.evidence import count_targets, is_on_target, missing_t
 from pconv_edge.decisions.freshness import without_superseded
 from pconv_edge.decisions.speed import TIE, Speed, compare_speed, time_ratio
 from pconv_edge.metrics.accuracy import Accuracy
+from pconv_edge.wording import distinct
 
 # Unless a budget sets a minimum accuracy, an artifact must keep these shares of the most accurate model's metrics.
 ACCURACY_KEPT = {"map50": 0.98, "detection_probability": 0.96, "small_target_recall": 0.96}

@@ -7,7 +7,7 @@ from PIL import Image, TiffImagePlugin
 
 from pconv_edge.data import frames
 from pconv_edge.data.dataset import load_dataset
-from pconv_edge.data.sources import frames_of
+from pconv_edge.data.streams.files import frames_of
 from tests.data.refusal import refused
 
 VIDEOS = [("avi", "MJPG"), ("mp4", "mp4v"), ("mkv", "FFV1"), ("wmv", "WMV2")]
