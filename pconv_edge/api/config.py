@@ -57,9 +57,10 @@ def read_config(path: Path | None) -> Config:
 def options_in(path: Path) -> dict[str, Any]:
     """Those of any command, with paths taken from the file's own folder."""
     options = read_config(path).options
-    if "fps" in options and "duration" not in options:
+    if "fps" in options and not options.keys() & {"duration", "streams"}:
         raise InputError(
-            f"{path}: `fps` up here is a camera's rate, and needs `duration`. A budget goes below [budgets]."
+            f"{path}: `fps` up here is a camera's rate, and needs `duration` or `streams`. "
+            "A budget goes below [budgets]."
         )
     for name, value in options.items():
         if name not in SETTABLE or isinstance(value, dict):

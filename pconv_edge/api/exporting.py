@@ -122,5 +122,6 @@ def _rebuild(folder: OutputFolder, dataset: Dataset | None) -> Rebuild:
     assert reference
     scored = dataset and dataset.for_model(reference.classes)
     if scored and has_enough_labels(scored):
-        return judge_rebuild(reference.source, reference_accuracy(folder.reference, scored))
+        is_shrunk = 2 * len(scored.shrunk_by(reference.input.size)) > len(scored.samples)
+        return judge_rebuild(reference.source, reference_accuracy(folder.reference, scored), is_shrunk)
     return judge_rebuild(reference.source, None)

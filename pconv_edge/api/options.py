@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
+from pconv_edge.data.streams import MOST_STREAMS
+
 FilePath = str | os.PathLike[str]
 Names = str | Sequence[str]  # a list, or one text with commas
 Sizes = str | int | Sequence[str | int | Sequence[int]]  # as 320, (512, 640) or "320,512x640"
@@ -59,6 +61,7 @@ class EngineOptions(TypedDict, total=False):
     threads: Annotated[int, Field(ge=1)] | None
     device: Names | None
     conf: Annotated[float, Field(ge=0.001, le=1)]
+    tile: bool
     host_folder: str
 
 
@@ -67,6 +70,7 @@ class MeasuringOptions(CommonOptions, DataOption, EngineOptions, total=False):
     samples: Annotated[int, Field(ge=11)]
     max_seconds: Annotated[float, Field(ge=0)]
     duration: Time | None
+    streams: Annotated[int, Field(ge=1, le=MOST_STREAMS)] | None
     fps: float | None
     fresh: bool
 
@@ -93,7 +97,7 @@ class PredictOptions(TypedDict, total=False):
     tile: bool
     scale: str | Sequence[float] | None
     threads: Annotated[int, Field(ge=1)] | None
-    detectors: Annotated[int, Field(ge=1, le=64)] | None
+    detectors: Annotated[int, Field(ge=1, le=MOST_STREAMS)] | None
     device: str | None
     frame_size: str | Sequence[int] | None
     pixel_format: str | None

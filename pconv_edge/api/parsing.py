@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pconv_edge.api.options import FilePath, Names, Sizes, Time
-from pconv_edge.benchmarks.settings import Camera
+from pconv_edge.benchmarks.settings import Camera, Cameras
 from pconv_edge.errors import InputError
 from pconv_edge.runtimes.engines import DELEGATE, ENGINES, is_delegate
 
@@ -69,14 +69,19 @@ def parse_devices(given: Names | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(devices))
 
 
-def parse_camera(duration: Time | None, fps: float | None) -> Camera | None:
-    if duration is None:
-        if fps is not None:
-            raise InputError("--fps needs --duration, as in --duration 10m.")
-        return None
+def parse_cameras(
+    duration: Time | None, fps: float | None, streams: int | None
+) -> tuple[Camera | None, Cameras | None]:
+    """The run that --duration asks for, and the one that --streams does."""
+    if fps is not None and duration is None and streams is None:
+        raise InputError("--fps needs --duration or --streams, as in --duration 10m.")
     if fps is not None and not 0.1 <= fps <= HIGHEST_FPS:
         raise InputError(f"--fps takes a rate from 0.1 to {HIGHEST_FPS}; not {fps:g}.")
-    return Camera(fps=fps or USUAL_FPS, duration_s=parse_time("--duration", duration))
+    fps, duration_s = fps or USUAL_FPS, None if duration is None else parse_time("--duration", duration)
+    return (
+        Camera(fps=fps, duration_s=duration_s) if duration_s else None,
+        Cameras(count=streams, fps=fps, duration_s=duration_s) if streams else None,
+    )
 
 
 def parse_time(option: str, time: Time) -> float:

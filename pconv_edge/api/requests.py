@@ -9,7 +9,7 @@ from pconv_edge.api.parsing import (
     as_path,
     as_text,
     optional_path,
-    parse_camera,
+    parse_cameras,
     parse_choices,
     parse_devices,
     parse_sizes,
@@ -99,8 +99,8 @@ def engine_settings(options: EngineOptions) -> BenchSettings:
 
 
 def bench_settings(options: BenchOptions) -> BenchSettings:
-    camera = parse_camera(options.get("duration"), options.get("fps"))
-    return engine_settings(options).model_copy(update={"camera": camera})
+    camera, cameras = parse_cameras(options.get("duration"), options.get("fps"), options.get("streams"))
+    return engine_settings(options).model_copy(update={"camera": camera, "cameras": cameras})
 
 
 def hosts_of(options: BenchOptions | CompareOptions) -> list[Host]:

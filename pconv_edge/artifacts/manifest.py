@@ -18,7 +18,6 @@ from pconv_edge.sharing import Sharing
 from pconv_edge.storage import Document, check_hashes, files_below, hash_file, hash_values, stored_as
 
 MANIFEST = "manifest.json"
-NOTABLE_SHRINKING = 1.2  # frames that are shrunk by less keep their targets
 CONTRACT = ("classes", "input", "output")  # an edit to any of these would change the detections
 # In the folder or in a plainly named one inside it, and never outside, since `--host` sends these files.
 FileName = Annotated[str, Field(pattern=r"^(\w+/)?[^/\\]+$")]
@@ -63,13 +62,16 @@ class InputSpec(BaseModel):
     scale: Scale | None = None  # for frames of over 8 bits; the host applies it first
 
     @property
+    def size(self) -> tuple[int, int]:
+        return self.height, self.width
+
+    @property
     def channels(self) -> int:
         return 1 if self.colour == "gray" else 3
 
     @property
     def shape(self) -> tuple[int, int, int, int]:
-        size = self.height, self.width
-        return (1, *size, self.channels) if self.layout == "NHWC" else (1, self.channels, *size)
+        return (1, *self.size, self.channels) if self.layout == "NHWC" else (1, self.channels, *self.size)
 
     def as_from_camera(self) -> "InputSpec":
         """The same pixels as uint8, with channels last."""
@@ -85,14 +87,6 @@ class InputSpec(BaseModel):
     def describe(self) -> str:
         described = f"{self.height}×{self.width} {self.as_from_camera().colour}"
         return described + (f" (scale {self.scale.describe()})" if self.scale else "")
-
-    def holds(self, height: int, width: int) -> bool:
-        """Whether a frame fits without being shrunk."""
-        return height <= self.height and width <= self.width
-
-    def shrinking_of(self, height: int, width: int) -> float:
-        """How many times smaller a frame's targets become. Below 1, they are enlarged."""
-        return max(height / self.height, width / self.width)
 
     def in_8_bits(self, frame: Frame) -> Frame:
         if frame.dtype == np.uint8:
@@ -177,7 +171,7 @@ class Manifest(Document):
             precision=self.precision,
             slim=self.slim,
             interface=self.interface,
-            input_size=(self.input.height, self.input.width),
+            input_size=self.input.size,
         )
 
     @property

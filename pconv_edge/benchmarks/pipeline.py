@@ -3,10 +3,11 @@
 import math
 import os
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,11 +17,12 @@ from pconv_edge import packages
 from pconv_edge.artifacts.manifest import Manifest
 from pconv_edge.artifacts.model_summary import MODEL_SUMMARY, ModelSummary
 from pconv_edge.artifacts.output_folder import OutputFolder
-from pconv_edge.benchmarks.accuracy.evaluation import Evaluation, evaluate
+from pconv_edge.benchmarks.accuracy.evaluation import Evaluation, evaluate, store_detections
+from pconv_edge.benchmarks.accuracy.shrinking import Shrinking, measure_shrinking
 from pconv_edge.benchmarks.machine import Machine, describe_machine
 from pconv_edge.benchmarks.plan import Plan, can_simulate, generated_frames, make_plan, unseen
 from pconv_edge.benchmarks.results import Frames, Measurement, Results
-from pconv_edge.benchmarks.settings import BenchSettings, Camera
+from pconv_edge.benchmarks.settings import BenchSettings, Camera, Cameras
 from pconv_edge.benchmarks.telemetry.monitor import PERIOD_S, during, monitoring
 from pconv_edge.benchmarks.telemetry.readings import Telemetry
 from pconv_edge.benchmarks.timing.camera_rate import CameraRun, run_artifact_at_camera_rate
@@ -28,7 +30,9 @@ from pconv_edge.benchmarks.timing.interleaved import Schedule, time_interleaved
 from pconv_edge.benchmarks.timing.latency import Latency
 from pconv_edge.benchmarks.timing.samples import ProcessTiming
 from pconv_edge.benchmarks.timing.stopwatch import TIMED_FRAMES, TimedArtifact, patience_for
+from pconv_edge.benchmarks.timing.streams import StreamsRun, run_artifact_on_streams
 from pconv_edge.data.dataset import Dataset
+from pconv_edge.data.frames import shrinking
 from pconv_edge.progress import Progress
 from pconv_edge.resources import default_threads
 from pconv_edge.runtimes.engines import SIMULATION, engine_for
@@ -38,6 +42,7 @@ from pconv_edge.worker import Job, run_isolated
 
 MOST_READINGS, LONGEST_PERIOD_S = 240, 60  # of a long run; energy counters wrap within the hour
 
+T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 Timings = RootModel[dict[str, ProcessTiming]]  # of one trial, by measurement
 
@@ -55,7 +60,13 @@ def bench(
         )
         session = _Session(out, plan, frames, settings, describe_machine(), progress, fresh)
         session.evaluate_all()
+        shrunk = session.check_shrinking()
+        tiled_reference = None
+        if settings.tile or (shrunk and shrunk.costs_targets):
+            tiled_reference = session.evaluate_in_tiles(Path(scratch, "tiled"))
         session.time_all()
+        if settings.cameras:
+            session.run_all_on_streams(settings.cameras)
         if settings.camera:
             session.run_all_at_camera_rate(settings.camera)
         answered = StoredDetections(out.reference) if plan.reference else ()
@@ -80,6 +91,8 @@ def bench(
         ),
         measurements=plan.measurements,
         model_summary=model_summary,
+        shrinking=shrunk,
+        tiled_reference=tiled_reference,
         commands=[record.command] if record.command else [],
         target=record.target,
         folder=out.root,
@@ -99,31 +112,71 @@ class _Session:
     fresh: bool
 
     def evaluate_all(self) -> None:
-        reference = self.out.reference if self.plan.reference else None
-        names = [self.frames.name_of(sample) for sample in self.frames.samples]
-        inputs = self.frames.key, names, self.plan.reference, self.settings.threads, self.settings.conf
-
-        def score(measurement: Measurement) -> None:
-            self.progress.update(f"{measurement.name}: scoring")
-            path = self._path(measurement.artifact, [measurement], "scoring", inputs)
-            folder, device = self._folder(measurement), _device(measurement)
-            source = self.out.source_of(self._manifest(measurement))
-            job = partial(evaluate, folder, device, source, reference, self.frames, self.settings)
-            with measurement.noting_failure():
-                measurement.add_scores(self._stored(path, Evaluation) or _store(path, self._run(measurement, job)))
+        def answers() -> Path | None:
+            return self.out.reference if self.plan.reference else None
 
         for measurement in self.plan.measurements:
             if measurement.status == "ok":
-                score(measurement)
+                self._score(measurement, answers, self.plan.reference)
             if can_simulate(measurement, self.plan.reference):
                 measurement.simulated = True
-                score(measurement)
+                self._score(measurement, answers, self.plan.reference)
+
+    def check_shrinking(self) -> Shrinking | None:
+        """On an exact artifact if there is one, and not on the reference, which is slow, unless nothing else runs."""
+        tried = min(self._live_measurements(), key=lambda one: (one.is_reference, not one.is_exact), default=None)
+        if tried is None or not (shrunk := self.frames.shrunk_by(self._manifest(tried).input.size)):
+            return None
+        path = self._path(tried.artifact, [tried], "shrinking", self.frames.key, self.settings.conf)
+        job = partial(measure_shrinking, self._folder(tried), tried.device, shrunk, self.settings)
+        with tried.noting_failure():
+            return self._stored(path, Shrinking) or _store(path, self._run(tried, job))
+        return None
+
+    def evaluate_in_tiles(self, scratch: Path) -> str | None:
+        """Export stored no tiled detections, so they come from the reference or, without torch, an exact artifact.
+
+        Gives the name of that one.
+        """
+        if all(shrinking(sample.size, self.plan.model.input.size) <= 1 for sample in self.frames.samples):
+            return None
+        exact = [one for one in self._live_measurements() if one.is_exact]
+        standard = max(exact, key=lambda one: one.is_reference, default=None)
+
+        @cache
+        def answers() -> Path | None:
+            if standard is None:
+                return None
+            scratch.mkdir(exist_ok=True)
+            settings = self.settings.model_copy(update={"tile": True})
+            folder = self._folder(standard)
+            self._run(standard, partial(store_detections, folder, standard.device, self.frames, settings, scratch))
+            return scratch
+
+        for twin in self.plan.add_tiled():
+            self._score(twin, answers, standard.manifest if standard else None)
+        return standard.name if standard else None
+
+    def _score(
+        self, measurement: Measurement, answers: Callable[[], Path | None], answered_by: Manifest | None
+    ) -> None:
+        self.progress.update(f"{measurement.name}: scoring")
+        names = [self.frames.name_of(sample) for sample in self.frames.samples]
+        inputs = self.frames.key, names, answered_by, self.settings.threads, self.settings.conf
+        path = self._path(measurement.artifact, [measurement], "scoring", inputs)
+        with measurement.noting_failure():
+            if (evaluation := self._stored(path, Evaluation)) is None:
+                folder, device = self._folder(measurement), _device(measurement)
+                source, settings = self.out.source_of(self._manifest(measurement)), self._settings(measurement)
+                job = partial(evaluate, folder, device, source, answers(), self.frames, settings)
+                evaluation = _store(path, self._run(measurement, job))
+            measurement.add_scores(evaluation)
 
     def time_all(self) -> None:
         """A trial is kept and reused only as a whole, since its processes are compared with each other."""
         settings = self.settings
         schedule = Schedule(math.ceil(settings.samples / settings.processes), settings.max_seconds, reads_power=True)
-        inputs = self._timed_hashes(), settings.model_dump(exclude={"camera", "devices"})
+        inputs = self._timed_hashes(), settings.model_dump(exclude={"camera", "cameras", "devices", "tile"})
         trials = []
         for number in range(settings.processes):
             self.progress.update("timing the artifacts, interleaved", number, settings.processes)
@@ -141,6 +194,18 @@ class _Session:
         for measurement in self._live_measurements():
             measurement.latency = Latency.of([trial[measurement.name] for trial in trials])
 
+    def run_all_on_streams(self, cameras: Cameras) -> None:
+        inputs = self._timed_hashes(), self.settings.threads, self.settings.conf, cameras
+        for measurement in self._live_measurements():
+            if measurement.is_reference:
+                continue
+            path = self._path(measurement.artifact, [measurement], "on streams", inputs)
+            with measurement.noting_failure():
+                run = self._stored(path, StreamsRun)
+                measurement.reused |= run is not None
+                job = partial(run_artifact_on_streams, self._entrant(measurement), cameras)
+                measurement.streams_run = run or _store(path, self._run(measurement, job, is_timed=True))
+
     def run_all_at_camera_rate(self, camera: Camera) -> None:
         inputs = self._timed_hashes(), self.settings.threads, self.settings.conf, camera
         period_s = min(max(camera.duration_s / MOST_READINGS, PERIOD_S), LONGEST_PERIOD_S)
@@ -152,11 +217,7 @@ class _Session:
                 run = self._stored(path, CameraRun)
                 measurement.reused |= run is not None
                 if run is None:
-                    job = partial(
-                        run_artifact_at_camera_rate,
-                        self._entrant(measurement),
-                        camera,
-                    )
+                    job = partial(run_artifact_at_camera_rate, self._entrant(measurement), camera)
                     with monitoring(period_s) as readings:
                         run = self._run(measurement, job, is_timed=True)
                     run.readings = during(readings, run.busy_s[0], run.busy_s[1], period_s)
@@ -176,17 +237,20 @@ class _Session:
     def _manifest(self, measurement: Measurement) -> Manifest:
         return self.plan.runnable[measurement.artifact][1]
 
+    def _settings(self, measurement: Measurement) -> BenchSettings:
+        return self.settings.model_copy(update={"tile": measurement.tiled})
+
     def _entrant(self, measurement: Measurement) -> TimedArtifact:
         images = [sample.image for sample in self.frames.spread(TIMED_FRAMES)]
         return TimedArtifact(
             self._folder(measurement),
             measurement.device,
             images,
-            self.settings,
+            self._settings(measurement),
             patience_for(self._manifest(measurement)),
         )
 
-    def _run(self, measurement: Measurement, job: Job[M], is_timed: bool = False) -> M:
+    def _run(self, measurement: Measurement, job: Job[T], is_timed: bool = False) -> T:
         return run_isolated(
             job,
             progress=self.progress,

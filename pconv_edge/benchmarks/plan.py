@@ -14,6 +14,8 @@ from pconv_edge.runtimes.engines import engine_for, is_delegate
 from pconv_edge.storage import hash_file
 from pconv_edge.wording import distinct
 
+IDENTIFYING = ("artifact", "device", "device_title", "delegate_sha256", "manifest", "model_bytes")
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -24,6 +26,16 @@ class Plan:
     @property
     def model(self) -> Manifest:
         return self.reference or next(iter(self.runnable.values()))[1]
+
+    def add_tiled(self) -> list[Measurement]:
+        """A tiled twin beside each artifact that runs. Ultralytics cannot tile, so its files get one only if alone."""
+        running = [one for one in self.measurements if one.status == "ok" and not one.is_reference]
+        native = [one for one in running if one.manifest and one.manifest.interface == "native"]
+        twins = []
+        for one in native or running:
+            twins.append(Measurement(**{name: getattr(one, name) for name in IDENTIFYING}, tiled=True))
+            self.measurements.insert(self.measurements.index(one) + 1, twins[-1])
+        return twins
 
 
 def unseen(dataset: Dataset, measurements: Iterable[Measurement]) -> Dataset:

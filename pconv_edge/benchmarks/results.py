@@ -14,11 +14,13 @@ from pconv_edge.artifacts.manifest import Manifest
 from pconv_edge.artifacts.model_summary import ModelSummary
 from pconv_edge.artifacts.output_folder import Status, TargetDevice
 from pconv_edge.benchmarks.accuracy.evaluation import Agreement, Drift, Evaluation, Exposure
+from pconv_edge.benchmarks.accuracy.shrinking import Shrinking
 from pconv_edge.benchmarks.machine import Machine
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.benchmarks.telemetry.readings import Telemetry
 from pconv_edge.benchmarks.timing.camera_rate import CameraRun
 from pconv_edge.benchmarks.timing.latency import Latency
+from pconv_edge.benchmarks.timing.streams import StreamsRun
 from pconv_edge.errors import DeviceAbsentError, InputError, PconvEdgeError
 from pconv_edge.metrics.accuracy import Accuracy
 from pconv_edge.metrics.changes import Resamples
@@ -27,6 +29,7 @@ from pconv_edge.runtimes.engines import EngineFacts
 from pconv_edge.sharing import MayHoldPaths, Sharing
 from pconv_edge.storage import LARGEST_DOCUMENT, Document, Stored, check_replaceable, replacing, stored_as
 
+TILED = "+tiles"  # in a measurement's name
 PICTURES_MARK = b"pconv-edge pictures"
 
 
@@ -50,6 +53,7 @@ class Measurement(Stored):
     device: MayHoldPaths | None = None  # if the user named it
     device_title: str | None = None  # tells two delegates of one file name apart
     delegate_sha256: str | None = None
+    tiled: bool = False  # large frames were cut into tiles, and not shrunk
     status: Status = "ok"
     reason: MayHoldPaths | None = None
     reused: bool = False  # some of its trials come from an earlier run with the same inputs
@@ -59,6 +63,7 @@ class Measurement(Stored):
     simulated: bool = False  # its device is absent, so accuracy and drift are those of its CPU simulation
     latency: Latency | None = None
     camera_run: Annotated[CameraRun | None, stored_as("endurance")] = None
+    streams_run: StreamsRun | None = None
     accuracy: Accuracy | None = None
     map50_interval: tuple[float, float] | None = None
     curve: Curve | None = None
@@ -84,7 +89,7 @@ class Measurement(Stored):
     @property
     def name(self) -> str:
         place = f"@{self.device_title or Path(self.device).name}" if self.device else ""
-        return f"{self.artifact}{place} (sim.)" if self.simulated else f"{self.artifact}{place}"
+        return f"{self.artifact}{TILED * self.tiled}{place}{' (sim.)' * self.simulated}"
 
     @property
     def scored(self) -> Accuracy | None:
@@ -139,6 +144,8 @@ class Results(Document):
     frames: Frames
     measurements: Annotated[list[Measurement], stored_as("cells")]
     model_summary: Annotated[ModelSummary | None, stored_as("portrait")] = None  # None without the reference
+    shrinking: Shrinking | None = None  # None unless frames were notably shrunk
+    tiled_reference: str | None = None  # the measurement whose detections the tiled ones were compared with
     commands: list[MayHoldPaths] = []  # those that made it
     target: TargetDevice | None = None  # what it was exported for
     over_ssh: bool = False

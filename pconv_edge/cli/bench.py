@@ -26,7 +26,9 @@ def bench(
     host: options.Hosts = None,
     host_folder: options.HostFolder = DEFAULT_FOLDER,
     duration: options.Duration = None,
+    streams: options.Streams = None,
     fps: options.Fps = None,
+    tile: options.Tile = False,
     fresh: options.Fresh = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="[default: DIR/results.json, or results-NAME.json for a host]")

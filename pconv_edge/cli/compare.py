@@ -68,6 +68,7 @@ def compare(
     threads: options.Threads = None,
     device: options.Device = None,
     conf: options.Conf = options.BENCH.conf,
+    tile: Annotated[bool, typer.Option("--tile", help="Run both sides on tiles of large frames.")] = False,
     host: Annotated[list[str] | None, Option(metavar="NAME", help="Measure on this SSH host, not here.")] = None,
     host_folder: options.HostFolder = DEFAULT_FOLDER,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write compare.md, .xml (JUnit) and .json here.")] = None,

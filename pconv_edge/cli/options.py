@@ -86,7 +86,21 @@ Duration = Annotated[
     str | None,
     Option(metavar="TIME", help="Also feed each artifact frames at camera rate for this long, as 90s or 10m."),
 ]
-Fps = Annotated[float | None, Option(metavar="N", help=f"The camera's rate, with --duration.  [default: {USUAL_FPS}]")]
+Fps = Annotated[
+    float | None, Option(metavar="N", help=f"A camera's rate, with --duration or --streams.  [default: {USUAL_FPS}]")
+]
+Streams = Annotated[
+    int | None,
+    Option(
+        metavar="N", help="Also run N cameras at once, and find how many are carried, with which split of the cores."
+    ),
+]
+Tile = Annotated[
+    bool,
+    Option(
+        "--tile", help="Also measure each artifact on tiles of large frames.  [default: if shrinking costs targets]"
+    ),
+]
 Fresh = Annotated[bool, Option("--fresh", help="Measure again, even where an earlier run has the result.")]
 Config = Annotated[
     Path | None,

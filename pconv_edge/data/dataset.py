@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import TypeVar
 
 from pconv_edge.data.classes import match_classes
-from pconv_edge.data.frames import count_by_ending, find_files, find_images, is_image, read_frame, read_header
+from pconv_edge.data.frames import (
+    NOTABLE_SHRINKING,
+    count_by_ending,
+    find_files,
+    find_images,
+    is_image,
+    read_frame,
+    read_header,
+    shrinking,
+)
 from pconv_edge.data.labels.finding import find_labels
 from pconv_edge.data.labels.folders import find_frames
 from pconv_edge.data.labels.rows import DONT_CARE, Rows, as_rows
@@ -32,6 +41,7 @@ class Sample:
     sha256: str  # of the file, which unlike decoded pixels is the same on every machine
     labels: Rows | None = None
     is_deep: bool = False  # more than 8 bits a pixel
+    size: tuple[int, int] = (0, 0)  # height and width, where the file was looked at
 
     @property
     def target_count(self) -> int:
@@ -93,6 +103,10 @@ class Dataset:
 
     def without(self, hashes: Container[str]) -> "Dataset":
         return replace(self, samples=[sample for sample in self.samples if sample.sha256 not in hashes])
+
+    def shrunk_by(self, input_size: tuple[int, int]) -> list[Sample]:
+        """The frames that an input of this size shrinks notably."""
+        return [one for one in self.samples if shrinking(one.size, input_size) >= NOTABLE_SHRINKING]
 
     def check_depth(self, scale: Scale | None) -> None:
         if scale is None and (deep := next((sample for sample in self.samples if sample.is_deep), None)):
@@ -233,4 +247,4 @@ def _sample(image: Path, labels: Rows | None, offset: tuple[float, float] = (0, 
     if labels is not None:
         labels = labels[labels[:, 3:].min(axis=1) > 0]
         labels[:, 1:3] += offset[0] / header.width, offset[1] / header.height
-    return Sample(image, hash_file(image), labels, header.is_deep)
+    return Sample(image, hash_file(image), labels, header.is_deep, (header.height, header.width))

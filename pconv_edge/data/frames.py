@@ -28,6 +28,7 @@ IMAGE_SUFFIXES = {
 # ANYDEPTH stops OpenCV from dropping the low byte of a 16-bit frame, and its dim targets with it.
 AS_STORED = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
 JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
+NOTABLE_SHRINKING = 1.2  # frames that are shrunk by less keep their targets
 PIXELS_AT_A_TIME = MOST_PIXELS // 8  # how much of a multi-page TIFF is decoded in one batch
 
 
@@ -160,6 +161,11 @@ def _animation_frames(path: Path, headers: list[Header]) -> Iterator[Frame]:
 
 def write_png(path: Path, frame: Frame) -> None:
     write_atomically(path, cv2.imencode(".png", frame)[1].tobytes())
+
+
+def shrinking(frame_size: tuple[int, ...], input_size: tuple[int, int]) -> float:
+    """How many times smaller a frame's targets become in the input. At 1 or below, the frame fits as it is."""
+    return max(frame_size[0] / input_size[0], frame_size[1] / input_size[1])
 
 
 def as_gray(frame: Frame) -> Frame:

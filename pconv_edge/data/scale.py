@@ -12,8 +12,8 @@ from pconv_edge.errors import InputError
 USUAL_PERCENTILES = "1", "99"
 SAMPLED = np.s_[::7, ::7]  # enough to tell a share; an odd step meets every phase of a sensor's stripes
 NEEDS_SCALE = (
-    "Export or predict with --scale LO:HI, minmax or percentile, whichever was used to convert the training frames to 8 bits. "
-    "Any other scaling would lose dim targets"
+    "Export or predict with --scale LO:HI, minmax or percentile, whichever was used to convert the training frames "
+    "to 8 bits. Any other scaling would lose dim targets"
 )
 
 

@@ -18,9 +18,8 @@ MOST_CLIPPED = 0.1  # the share of frames that --scale may leave without any det
 def missing_to_ship(run: Results, measurement: Measurement) -> str | None:
     if measurement.scored is None or run.frames.dataset is None:
         return _why_clipped(measurement, run.frames.count) or _why_not_scored(run.frames)
-    return why_not_working(measurement) or why_too_few(
-        measurement, ENOUGH_TO_WORK if measurement.is_exact else ENOUGH_TO_COMPARE
-    )
+    enough = ENOUGH_TO_WORK if measurement.is_exact else ENOUGH_TO_COMPARE
+    return why_shrunk_too_much(run, measurement) or why_not_working(measurement) or why_too_few(measurement, enough)
 
 
 def missing_to_compare(baseline: Measurement, candidate: Measurement) -> str | None:
@@ -98,6 +97,18 @@ def is_on_target(run: Results) -> bool:
     }
     is_board = machine.architecture in target.architectures and (target.board or "") in (machine.board or "")
     return (is_board or run.over_ssh) and (target.device is None or target.device in devices)
+
+
+def why_shrunk_too_much(run: Results, measurement: Measurement) -> str | None:
+    """Where that is the cause, and not the labels. Without labels it would go unseen, as the reference shrinks too."""
+    shrunk, scored = run.shrinking, measurement.scored
+    if (
+        measurement.tiled
+        or not (shrunk and shrunk.costs_targets)
+        or (measurement.accuracy and scored and _works(scored))
+    ):
+        return None
+    return f"It shrinks the frames {shrunk.times:.1f} times, and finds far less than tiles do."
 
 
 def _why_clipped(measurement: Measurement, frames: int) -> str | None:

@@ -32,10 +32,10 @@ def speed_against_fp32(results: Results, measurement: Measurement) -> Speed | No
     """None unless it is a reduced precision, and it and its format's FP32 were both timed."""
     if not (measurement.manifest and measurement.latency) or not measurement.manifest.precision.is_reduced:
         return None
-    wanted = measurement.manifest.spec.in_fp32(), measurement.device, measurement.device_title
+    wanted = measurement.manifest.spec.in_fp32(), measurement.device, measurement.device_title, measurement.tiled
     for one in results.measurements:
         made = one.manifest
-        if made and one.latency and (made.spec, one.device, one.device_title) == wanted:
+        if made and one.latency and (made.spec, one.device, one.device_title, one.tiled) == wanted:
             return compare_speed(
                 measurement, one, usual_drift(results.machine) if measurement.reused or one.reused else 0
             )

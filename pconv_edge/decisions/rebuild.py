@@ -21,8 +21,11 @@ class Rebuild:
     falls_short: bool = False
 
 
-def judge_rebuild(source: Source, measured: tuple[Accuracy, float] | None) -> Rebuild:
-    """`measured` is the reference's accuracy on labelled frames, and the upper end of its mAP50's interval."""
+def judge_rebuild(source: Source, measured: tuple[Accuracy, float] | None, may_be_shrunk: bool = False) -> Rebuild:
+    """`measured` is the reference's accuracy on labelled frames, and the upper end of its mAP50's interval.
+
+    `may_be_shrunk` says that the frames are larger than the input, and that what this costs is not known yet.
+    """
     trained = source.training_map50
     if measured and (offset := why_labels_are_offset(measured[0])):
         return Rebuild(f"The rebuilt model cannot be checked. {offset}")
@@ -38,6 +41,8 @@ def judge_rebuild(source: Source, measured: tuple[Accuracy, float] | None) -> Re
         return Rebuild(f"The rebuilt model is as accurate as in training: {figures}.", is_confirmed=True)
     if highest >= trained - SCORING_GAP:
         return _unconfirmed(f"{figures}, a gap that chance may explain")
+    if may_be_shrunk:
+        return _unconfirmed(f"{figures}, but these frames are shrunk to fit --imgsz, and `bench` tells what that costs")
     return Rebuild(
         f"The model rebuilt from {source.name} clearly falls short: {figures}. Unless these frames, --imgsz, --gray or "
         "--scale differ from training's, its author changed a layer's `forward`, and every artifact is wrong. "
@@ -50,7 +55,8 @@ def rebuild_of(run: Results) -> Rebuild | None:
     if run.model is None or run.model.spec.is_imported:
         return None
     measured = None
-    for measurement in sorted(run.measurements, key=lambda measurement: not measurement.is_reference):
+    needs_tiles = run.shrinking is not None and run.shrinking.costs_targets
+    for measurement in sorted(run.measurements, key=lambda one: (one.tiled != needs_tiles, not one.is_reference)):
         reference = measurement.accuracy if measurement.is_exact else measurement.reference_scored
         if (
             reference

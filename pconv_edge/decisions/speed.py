@@ -33,7 +33,8 @@ def compare_speed(one: Measurement, other: Measurement, drift: float) -> Speed:
 
 
 def are_identical(one: Measurement, other: Measurement) -> bool:
-    """The same model files, through the same delegate if there is one."""
+    """The same model files, run in the same way."""
     if not (one.manifest and other.manifest):
         return False
-    return (one.manifest.fingerprint, one.delegate_sha256) == (other.manifest.fingerprint, other.delegate_sha256)
+    is_run_alike = (one.delegate_sha256, one.tiled) == (other.delegate_sha256, other.tiled)
+    return is_run_alike and one.manifest.fingerprint == other.manifest.fingerprint

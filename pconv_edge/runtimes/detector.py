@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pconv_edge.artifacts.manifest import Manifest, read_manifest
 from pconv_edge.data.detections import Detections
-from pconv_edge.data.frames import Frame
+from pconv_edge.data.frames import Frame, shrinking
 from pconv_edge.errors import InputError
 from pconv_edge.resources import default_threads, share_threads
 from pconv_edge.runtimes.bit_depth import DepthCheck, with_scale
@@ -128,7 +128,7 @@ class Detector:
             frame = self._checked(frame)
             pixels, scale = self.input.in_8_bits(frame), self.input.scale
             is_clipped = scale is not None and scale.clips_most_of(frame)
-            if self._tile_pool and not self.input.holds(*frame.shape[:2]):
+            if self._tile_pool and shrinking(frame.shape, self.input.size) > 1:
                 found = self._in_tiles(self._tile_pool, pixels, between)
             else:
                 found = self._in_one_piece(pixels, between)
@@ -165,7 +165,7 @@ class Detector:
         return network.detections(outputs, placement, self.conf, self.iou)
 
     def _in_tiles(self, pool: TilePool, pixels: Frame, between: Callable[[], None]) -> Detections:
-        layout = lay_out(pixels.shape[:2], (self.input.height, self.input.width))
+        layout = lay_out(pixels.shape[:2], self.input.size)
         tiles = [pixels[tile.top : tile.bottom, tile.left : tile.right] for tile in layout.tiles]
         between()
         per_tile = pool.detect(tiles, min(self.conf, LEAST_PART_SCORE), self.iou)

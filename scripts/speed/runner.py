@@ -20,14 +20,14 @@ Detect = Callable[[Any], Any]  # a frame to the side's own result
 Rows = Callable[[Any], list[list[float]]]  # that result as x1, y1, x2, y2, score, class
 
 
-def ours(model: str, conf: float) -> tuple[Detect, Rows]:
+def ours(model: str, conf: float, tile: bool) -> tuple[Detect, Rows]:
     from pconv_edge import Detector
 
     def rows(found: Any) -> list[list[float]]:
         columns = found.boxes.tolist(), found.scores.tolist(), found.classes.tolist()
         return [[*box, score, label] for box, score, label in zip(*columns, strict=True)]
 
-    return Detector.load(model, conf=conf), rows
+    return Detector.load(model, conf=conf, tile=tile), rows
 
 
 def peer(model: str, size: tuple[int, int], setup: str, conf: float, force_fp32: bool) -> tuple[Detect, Rows]:
@@ -51,8 +51,27 @@ def peer(model: str, size: tuple[int, int], setup: str, conf: float, force_fp32:
     )
 
 
+def sahi(model: str, size: tuple[int, int], conf: float) -> tuple[Detect, Rows]:
+    """Only the tiles: by default it would also run the shrunk frame."""
+    from sahi import AutoDetectionModel
+    from sahi.predict import get_sliced_prediction
+
+    loaded = AutoDetectionModel.from_pretrained(
+        "ultralytics", model, confidence_threshold=conf, device="cpu", image_size=max(size), task="detect"
+    )
+    return (
+        lambda frame: get_sliced_prediction(frame, loaded, *size, perform_standard_pred=False, verbose=0),
+        lambda result: [
+            [*map(float, one.bbox.to_xyxy()), float(one.score.value), one.category.id]
+            for one in result.object_prediction_list
+        ],
+    )
+
+
 def load(side: str, model: str, size: tuple[int, int], setup: str, conf: float) -> tuple[Detect, Rows]:
-    return ours(model, conf) if side == "ours" else peer(model, size, setup, conf, force_fp32=side == "peer")
+    if side.startswith("ours"):
+        return ours(model, conf, tile=side == "ours-tiled")
+    return sahi(model, size, conf) if side == "sahi" else peer(model, size, setup, conf, force_fp32=side == "peer")
 
 
 def read_frames(colour: str, paths: Sequence[str]) -> list[Any]:

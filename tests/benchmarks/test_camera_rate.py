@@ -2,7 +2,7 @@ import tracemalloc
 
 import pytest
 
-from pconv_edge.api.parsing import parse_camera
+from pconv_edge.api.parsing import parse_cameras
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.benchmarks.settings import Camera
 from pconv_edge.benchmarks.timing.camera_rate import run_at_camera_rate
@@ -61,10 +61,12 @@ def test_memory_does_not_grow_with_the_duration():
 
 
 def test_durations():
-    assert parse_camera("10m", None) == parse_camera(" 600 S", 30) == Camera(fps=30, duration_s=600)
+    assert (
+        parse_cameras("10m", None, None) == parse_cameras(" 600 S", 30, None) == (Camera(fps=30, duration_s=600), None)
+    )
     for duration, fps in [("ten", None), ("0", None), ("5ms", None), ("999h", None), ("1m", 0), (None, 30)]:
         with pytest.raises(InputError, match="--"):
-            parse_camera(duration, fps)
+            parse_cameras(duration, fps, None)
 
 
 @pytest.mark.long

@@ -1,8 +1,12 @@
 import json
 
 import cv2
+import numpy as np
+import pytest
 from PIL import Image
 
+from pconv_edge import PconvEdgeError, api
+from pconv_edge.data.video import read_video, stated_fps
 from tests.cli.output import names
 from tests.support import cli, spot_frame
 
@@ -35,3 +39,35 @@ def test_a_cut_video_gives_its_frames_and_then_fails(spot_artifact, tmp_path):
     done = cli("predict", spot_artifact, path, expect=2)
     assert 0 < len(lines_of(done)) < 100
     assert names(done.stderr, path, len(lines_of(done)))
+
+
+def test_shrinking_is_said_once_and_tiles_keep_the_targets(spot_artifact, tmp_path):
+    for name in "ab":
+        cv2.imwrite(str(tmp_path / f"{name}.png"), np.tile(spot_frame((2, 3)), (4, 4)))
+    done = cli("predict", spot_artifact, tmp_path / "a.png", tmp_path / "b.png")
+    assert (done.stderr.count("4.0 times"), done.stderr.count("--tile")) == (1, 1)
+    done = cli("predict", spot_artifact, tmp_path / "a.png", "--tile")
+    assert (len(lines_of(done)[0]["detections"]), done.stderr) == (16, "")
+
+
+def test_a_drawn_video_has_every_frame_and_replaces_only_its_own_kind(spot_artifact, tmp_path):
+    clip, out = tmp_path / "clip.mp4", tmp_path / "out.mp4"
+    video = cv2.VideoWriter(str(clip), cv2.VideoWriter.fourcc(*"mp4v"), 12, (64, 64), isColor=False)
+    for _ in range(20):
+        video.write(cv2.dilate(spot_frame((2, 3)), None))
+    video.release()
+    cv2.imwrite(str(tmp_path / "odd.png"), np.zeros((31, 45), np.uint8))
+    for _ in range(2):
+        assert len(list(api.predict(spot_artifact, [clip, tmp_path / "odd.png"], draw=out))) == 21
+    frames = list(read_video(out))
+    assert (len(frames), stated_fps(out)) == (21, 12)
+    assert [np.ptp(frame.astype(int), axis=2).max() > 100 for frame in frames] == [True] * 20 + [
+        False
+    ]  # a box's colour
+
+    before = clip.read_bytes(), out.read_bytes()
+    for source, drawn in (out, clip), (out, out), (clip, tmp_path / "out.avi"):
+        with pytest.raises(PconvEdgeError, match="--draw"):
+            list(api.predict(spot_artifact, source, draw=drawn))
+    assert (clip.read_bytes(), out.read_bytes()) == before
+    assert not list(tmp_path.glob(".*"))

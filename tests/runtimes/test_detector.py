@@ -189,3 +189,13 @@ def test_a_scale_for_any_depth_leaves_an_artifact_its_uint8_frames_but_not_cut_d
     with pytest.raises(PconvEdgeError, match="IMREAD_UNCHANGED"):
         detector((counts >> 8).astype(np.uint8))
     assert [len(detector(frame)) for frame in (counts, spot_frame((1, 1)), spot_frame())] == [1, 1, 0]
+
+
+def test_a_scene_that_left_the_scale_is_marked_and_said_once(spot_artifact, caplog):
+    counts = 7000 + spot_frame((1, 1)).astype(np.uint16)
+    detector = Detector.load(spot_artifact, scale=(7000, 7255))
+    partly = np.where(np.arange(64) < 20, counts - 500, counts).astype(np.uint16)
+    frames = counts, partly, counts + 500, counts - 500, (counts + 500).astype(np.float32)
+    assert [detector(frame).above(0.5).clipped for frame in frames] == [False, False, True, True, True]
+    assert (caplog.text.count("7500"), caplog.text.count("7000:7255")) == (2, 1)
+    assert not Detector.load(spot_artifact, scale="minmax")(counts + 500).clipped

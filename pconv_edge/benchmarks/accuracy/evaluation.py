@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from pconv_edge.benchmarks.settings import BenchSettings
 from pconv_edge.data.dataset import Dataset, Sample
 from pconv_edge.data.detections import Detections
-from pconv_edge.data.frames import Frame, read_frame, read_header
+from pconv_edge.data.frames import Frame, read_frame
 from pconv_edge.data.labels.rows import targets_in_pixels
 from pconv_edge.errors import naming
 from pconv_edge.metrics.accuracy import Accuracy, AccuracyMeter, as_labels
@@ -76,7 +76,7 @@ def evaluate(
     progress: Progress,
 ) -> Evaluation:
     """`source` has the probe frames, and `answers` the stored detections to compare with."""
-    detector = Detector.for_files(artifact, settings.threads, conf=LOWEST_CONF, device=device)
+    detector = Detector.for_files(artifact, settings.threads, conf=LOWEST_CONF, device=device, tile=settings.tile)
     is_ours = not detector.manifest.spec.is_imported
     errors = verify_on_device(detector, read_probes(source), device == SIMULATION) if source and is_ours else None
     stored: Mapping[str, Detections] = StoredDetections(answers) if answers else {}
@@ -133,7 +133,7 @@ def store_detections(
     artifact: Path, device: str | None, dataset: Dataset, settings: BenchSettings, folder: Path, progress: Progress
 ) -> None:
     """Keep an artifact's detections, so that another can be evaluated against them."""
-    detector = Detector.for_files(artifact, settings.threads, conf=LOWEST_CONF, device=device)
+    detector = Detector.for_files(artifact, settings.threads, conf=LOWEST_CONF, device=device, tile=settings.tile)
     answered = _detect_all(detector, artifact, dataset, progress)
     write_detections(folder, {sample.sha256: found for sample, _, _, found in answered})
 
@@ -143,8 +143,7 @@ def reference_accuracy(reference: Path, dataset: Dataset) -> tuple[Accuracy, flo
     stored, meter = StoredDetections(reference), AccuracyMeter(DEFAULT_CONF)
     for sample in dataset.samples:
         if sample.labels is not None:
-            size = read_header(sample.image)
-            meter.add(stored[sample.sha256], targets_in_pixels(sample.labels, size.height, size.width))
+            meter.add(stored[sample.sha256], targets_in_pixels(sample.labels, *sample.size))
     accuracy, interval = meter.result(), Bootstrap(meter).interval("map50")
     return (accuracy, interval[1]) if accuracy and accuracy.map50 is not None and interval else None
 

@@ -40,7 +40,7 @@ class CameraRun(Watched):
     telemetry: Telemetry | None = None
 
 
-class _Tally:
+class Tally:
     def __init__(self) -> None:
         self._bins = np.zeros(len(BIN_EDGES_MS), np.int64)
         self._late = 0
@@ -83,7 +83,7 @@ def run_at_camera_rate(
         detect(frames[0])
     total = max(round(camera.duration_s * camera.fps), 1)
     per_window = math.ceil(total / WINDOWS)
-    whole, tallies = _Tally(), [_Tally() for _ in range(0, total, per_window)]
+    whole, tallies = Tally(), [Tally() for _ in range(0, total, per_window)]
 
     start, number, seconds_shown = clock(), 0, -1
     while number < total:

@@ -51,9 +51,12 @@ class TimedArtifact:
     def load(self) -> Timer:
         return partial(time_frame, self.detector())
 
-    def detector(self) -> Detector:
-        cv2.setNumThreads(self.settings.threads or default_threads())
-        return Detector.for_files(self.folder, self.settings.threads, self.settings.conf, device=self.device)
+    def detector(self, threads: int | None = None) -> Detector:
+        settings = self.settings
+        cv2.setNumThreads(settings.threads or default_threads())
+        return Detector.for_files(
+            self.folder, threads or settings.threads, settings.conf, device=self.device, tile=settings.tile
+        )
 
 
 class Turn(NamedTuple):

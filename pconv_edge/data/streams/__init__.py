@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from pconv_edge.data.frames import Frame
 
+MOST_STREAMS = 64
+
 
 @dataclass(frozen=True, eq=False)
 class Capture:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pconv_edge.data.streams import Stream
+from pconv_edge.data.streams import MOST_STREAMS, Stream
 from pconv_edge.data.streams.files import Files
 from pconv_edge.data.streams.live import Camera, Pipeline, Url
 from pconv_edge.data.streams.raw import STANDARD_INPUT, RawFrames
@@ -15,7 +15,6 @@ from pconv_edge.progress import Progress
 from pconv_edge.sharing import without_passwords
 from pconv_edge.wording import distinct
 
-MOST_STREAMS = 64
 URL = re.compile(r"[a-zA-Z][\w+.-]+://")
 CAMERA = re.compile(r"[0-9]{1,3}|/dev/(video[0-9]+|v4l/.+)")
 

@@ -10,7 +10,9 @@ from pconv_edge.decisions.gate.judge import judge, risk_for
 
 def compare_results(before: Results, after: Results, settings: GateSettings) -> Comparison:
     settings = settings.model_copy(update={"bench": after.settings})
-    pairs = pair_measurements(_shipped(before), _shipped(after))
+    # `bench` adds tiled measurements unasked, and a baseline without any has nothing to hold them to.
+    has_tiles = any(one.tiled for one in before.measurements)
+    pairs = pair_measurements(_shipped(before), [one for one in _shipped(after) if has_tiles or not one.tiled])
     other_work = differences(_work(before), _work(after))
     other_threads = differences(*({"thread count": one.settings.threads} for one in (before, after)))
     for pair in pairs:

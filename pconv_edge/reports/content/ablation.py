@@ -41,7 +41,7 @@ def _recall_by_size(models: dict[str, list[Results]]) -> Table:
 
 
 def _trained_accuracy(runs: list[Results]) -> Accuracy | None:
-    stored = (one.drift.reference_accuracy for run in runs for one in run.measurements if one.drift)
+    stored = (one.drift.reference_accuracy for run in runs for one in run.measurements if one.drift and not one.tiled)
     return measurement.accuracy if (measurement := _as_trained(runs)) else next(stored, None)
 
 
@@ -74,7 +74,7 @@ def _as_trained(runs: list[Results]) -> Measurement | None:
     scored = [
         measurement for run in runs for measurement in run.measurements if measurement.accuracy and measurement.manifest
     ]
-    exact = [measurement for measurement in scored if measurement.is_exact]
+    exact = [measurement for measurement in scored if measurement.is_exact and not measurement.tiled]
     return max(exact, key=lambda measurement: measurement.is_reference, default=None)
 
 
@@ -98,7 +98,7 @@ def _latency_columns(models: list[list[Results]], decisions: Sequence[Decision])
     by_machine: dict[tuple[str, str, str | None, int | None], list[Option]] = {}
     for option in (option for decision in decisions for option in decision.options):
         machine = option.run.machine
-        if option.is_ranked and not option.measurement.over_budget:
+        if option.is_ranked and not (option.measurement.over_budget or option.measurement.tiled):
             key = machine.host, machine.hardware, machine.power_mode, option.run.settings.threads
             by_machine.setdefault(key, []).append(option)
     columns = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pconv_edge.benchmarks.results import Results
+from pconv_edge.benchmarks.results import TILED, Results
 from pconv_edge.metrics.accuracy import Accuracy, Recall
 from pconv_edge.metrics.matching import MIN_RADIUS
 from pconv_edge.reports.content.numbers import ABSENT, number, significant
@@ -64,7 +64,7 @@ def accuracies(results: Results) -> dict[str, Accuracy]:
     for measurement in results.measurements:
         stored = measurement.drift.reference_accuracy if measurement.drift else None
         if stored and stored.frames == results.frames.count:
-            scored.setdefault(REFERENCE, stored)
+            scored.setdefault(REFERENCE + TILED * measurement.tiled, stored)
     return scored
 
 

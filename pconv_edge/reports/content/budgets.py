@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from pconv_edge.decisions.criteria import CRITERIA
+from pconv_edge.decisions.evidence import why_shrunk_too_much
 from pconv_edge.decisions.recommendation import ACCURACY_KEPT, Decision, Miss, Option
 from pconv_edge.reports.content.numbers import significant
 from pconv_edge.reports.content.tables import PLAIN_TITLES
@@ -21,6 +22,8 @@ def describe_budgets(budgets: Mapping[str, float], decisions: Sequence[Decision]
 
 def objection(option: Option) -> str:
     """Why it does not qualify, as a clause."""
+    if shrunk := why_shrunk_too_much(option.run, option.measurement):
+        return shrunk[0].lower() + shrunk[1:].rstrip(".")
     if option.missing:
         return f"its accuracy is not established ({option.missing.rstrip('.')})"
     misses = (_describe_miss(miss, is_agreement=option.measurement.agreement is not None) for miss in option.misses)

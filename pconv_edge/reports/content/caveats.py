@@ -6,6 +6,7 @@ from pconv_edge.benchmarks.timing.latency import UNSTEADY
 from pconv_edge.decisions.evidence import count_targets, is_on_target, missing_to_ship
 from pconv_edge.decisions.precision_flags import Shortage, frame_shortages, speed_against_fp32
 from pconv_edge.decisions.rebuild import rebuild_of
+from pconv_edge.reports.content.large_frames import tile_caveats
 from pconv_edge.wording import plural
 
 
@@ -28,6 +29,7 @@ def caveats(results: Results) -> list[str]:
     lines += [line for measurement in results.measurements for line in _precision_caveats(results, measurement)]
     lines += [line for measurement in results.measurements for line in _import_caveats(measurement)]
     lines += _more_frames_caveats(results)
+    lines += tile_caveats(results)
     lines += _machine_caveats(results)
     if frames.left_out:
         lines.append(

@@ -68,7 +68,7 @@ def metric_changes(results: Results) -> Table:
 def drift_sources(results: Results) -> Table:
     rows = [
         [measurement.name, *map(difference, sources.model_dump().values())]
-        for measurement in artifacts(results)
+        for measurement in _each_file_once(results)
         if measurement.manifest and (sources := measurement.manifest.drift_sources)
     ]
     caption = (
@@ -81,7 +81,7 @@ def drift_sources(results: Results) -> Table:
 def quantization(results: Results) -> Table:
     rows = [
         [measurement.name, f"{done.integer_share:.0%}", str(done.steps), ", ".join(done.float_layers) or "none"]
-        for measurement in artifacts(results)
+        for measurement in _each_file_once(results)
         if measurement.manifest and (done := measurement.manifest.quantization)
     ]
     header = ["Artifact", "Multiply-adds in INT8", "Versions tried", "Layers kept in float"]
@@ -98,7 +98,7 @@ def worst_layers(results: Results) -> Table:
             number(one.at_targets, ".1%"),
             number(one.on_background, ".1%"),
         ]
-        for measurement in artifacts(results)
+        for measurement in _each_file_once(results)
         if measurement.manifest and measurement.manifest.quantization
         for one in measurement.manifest.quantization.layers[:WORST_LAYERS]
     ]
@@ -141,6 +141,10 @@ def lost_targets(results: Results) -> Table:
         "Artifact's score",
     ]
     return Table("Lost targets", header, rows, caption)
+
+
+def _each_file_once(results: Results) -> list[Measurement]:
+    return [measurement for measurement in artifacts(results) if not measurement.tiled]
 
 
 def _has_changed(measurement: Measurement) -> bool:

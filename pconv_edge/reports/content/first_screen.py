@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pconv_edge.decisions.criteria import CRITERIA
+from pconv_edge.decisions.evidence import why_shrunk_too_much
 from pconv_edge.decisions.recommendation import ACCURACY_KEPT, Decision, OperatingPoint, Option
 from pconv_edge.reports.content.budgets import objection, remedies
 from pconv_edge.reports.content.caveats import more_frames
+from pconv_edge.reports.content.large_frames import about_tiles, cost_of_shrinking
 from pconv_edge.reports.content.notices import notices
 from pconv_edge.reports.content.numbers import ABSENT, significant
 from pconv_edge.reports.content.provenance import HASH_LENGTH
 from pconv_edge.reports.content.ranking import some_names
+from pconv_edge.reports.content.stream_tables import about_cameras
 from pconv_edge.reports.content.tables import FRAMES_A_SECOND, TARGETS_FOUND, Table
 from pconv_edge.wording import plural
 
@@ -66,18 +69,21 @@ def first_screen(decision: Decision) -> FirstScreen:
     first = list(dict.fromkeys([*decision.outdated, *first]))
     if chosen := decision.chosen:
         shipment = _shipment(chosen, decision.false_alarm_rate)
-        why = [_why_chosen(decision), *_accuracy_cost(chosen, shipment.point), *_about_drop_ins(decision, chosen)]
+        carried, too_few_carried = about_cameras(chosen.run, chosen.measurement)
+        why = [*about_tiles(chosen), _why_chosen(decision), *_accuracy_cost(chosen, shipment.point), *carried]
+        why += _about_drop_ins(decision, chosen)
         if decision.false_alarm_rate is not None:
             why.append(_about_the_rate(shipment.point))
         why += _about_slimming(chosen)
         why += _why_not_the_fastest(decision, chosen)
-        warnings = [*_warnings(decision, chosen), *_unchecked_file(chosen)]
+        warnings = [*too_few_carried, *_warnings(decision, chosen), *_unchecked_file(chosen)]
         return FirstScreen(device, f"Ship {chosen.name}", first, why, warnings, shipment)
     if closest := decision.closest:
         why = [f"{closest.name} comes closest, but {objection(closest)}.", *remedies(closest, decision.budgets)]
         return FirstScreen(device, "Nothing qualifies", first, why, _warnings(decision, closest))
     why = _by_accuracy(decision) if is_off_target else _why_no_evidence(decision)
-    return FirstScreen(device, "No recommendation", first, why)
+    shrinking = [line for run in decision.runs.values() for line in cost_of_shrinking(run)]
+    return FirstScreen(device, "No recommendation", first, why, shrinking)
 
 
 def all_devices(screens: Sequence[FirstScreen]) -> Table:
@@ -161,7 +167,7 @@ def _about_slimming(option: Option) -> list[str]:
 
 def _about_drop_ins(decision: Decision, chosen: Option) -> list[str]:
     """The fastest artifact is seldom a drop-in, but a program that calls Ultralytics can use no other."""
-    kept = (one for one in decision.options if one.qualifies)
+    kept = (one for one in decision.options if one.qualifies and not one.measurement.tiled)
     fastest = next(
         (one for one in kept if one.measurement.manifest and one.measurement.manifest.interface == "dropin"), None
     )
@@ -180,7 +186,8 @@ def _about_the_rate(point: OperatingPoint) -> str:
 
 
 def _warnings(decision: Decision, option: Option) -> list[str]:
-    camera_run, lines = option.measurement.camera_run, []
+    camera_run = option.measurement.camera_run
+    lines = [] if option.measurement.tiled else cost_of_shrinking(option.run)
     ranked = [one for one in decision.options if one.is_ranked]
     best = max(ranked, key=lambda one: one.map50)
     if best.misses and option.map50 < ACCURACY_KEPT["map50"] * best.map50:
@@ -201,7 +208,11 @@ def _frames_that_would_help(decision: Decision, option: Option) -> list[str]:
     """Only where they could change the decision: for this artifact, or a faster one that only accuracy rules out."""
     for one in *_ruled_out_ahead(decision, option), option:
         is_up_to_accuracy = all(CRITERIA[miss.criterion].group == "accuracy" for miss in one.misses)
-        if is_up_to_accuracy and (lines := more_frames(one.name, one.measurement)):
+        if (
+            is_up_to_accuracy
+            and not why_shrunk_too_much(one.run, one.measurement)
+            and (lines := more_frames(one.name, one.measurement))
+        ):
             return lines
     return []
 

@@ -12,6 +12,7 @@ from pconv_edge.reports.content import (
     provenance,
     slim_tables,
     speed_tables,
+    stream_tables,
 )
 from pconv_edge.reports.content.ablation import ablation
 from pconv_edge.reports.content.budgets import describe_budgets
@@ -26,6 +27,7 @@ QUESTIONS = {
     "artifacts": "How do the other artifacts compare?",
     "checkpoints": "How do the checkpoints and input sizes compare?",
     "speed": "How fast is it, and how steady?",
+    "cameras": "How many cameras does it carry?",
     "misses": "Which targets does it miss?",
     "threshold": "Which threshold should I use?",
     "drift": "How much accuracy did export and INT8 cost?",
@@ -42,6 +44,7 @@ TABLES: dict[str, list[Callable[[Results], Table]]] = {
         board_tables.heat_and_power,
         board_tables.compiler_estimates,
     ],
+    "cameras": [stream_tables.cameras_carried, stream_tables.each_stream],
     "misses": [accuracy_tables.recall_by_size, accuracy_tables.recall_by_density, accuracy_tables.accuracy],
     "drift": [
         drift_tables.drift,

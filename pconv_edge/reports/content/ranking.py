@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pconv_edge.decisions.criteria import CRITERIA
+from pconv_edge.decisions.evidence import why_shrunk_too_much
 from pconv_edge.decisions.recommendation import Decision, Option
 from pconv_edge.metrics.accuracy import Accuracy
 from pconv_edge.reports.content.accuracy_tables import REFERENCE, accuracies
@@ -88,6 +89,8 @@ def _verdict(decision: Decision, option: Option) -> str:
         return "over its accuracy budget"
     if not option.is_ranked:
         return "emulated" if option.run.machine.emulated else "not timed on the device"
+    if why_shrunk_too_much(option.run, measurement):
+        return "shrinks the frames too much"
     if option.missing:
         return "accuracy not established"
     return f"ruled out by {'; '.join(criterion_name(miss.criterion) for miss in option.misses)}"

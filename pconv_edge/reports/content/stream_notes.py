@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from pconv_edge.artifacts.manifest import NOTABLE_SHRINKING, InputSpec
+from pconv_edge.artifacts.manifest import InputSpec
+from pconv_edge.data.frames import NOTABLE_SHRINKING, shrinking
 from pconv_edge.data.streams import Stream
 from pconv_edge.data.streams.files import Files
 from pconv_edge.data.streams.raw import RawFrames
@@ -30,7 +31,7 @@ class StreamNotes:
             self._clipped[answer.stream] += 1
             self._clipping[answer.stream](image, spec.scale, source)
         height, width = image.shape[:2]
-        if not self._tile and (times := spec.shrinking_of(height, width)) >= NOTABLE_SHRINKING:
+        if not self._tile and (times := shrinking(image.shape, spec.size)) >= NOTABLE_SHRINKING:
             self._once(
                 "shrinking",
                 f"Frames of {height}×{width} are shrunk {times:.1f} times to fit the {spec.height}×{spec.width} input, "

@@ -53,6 +53,8 @@ def _row(decision: Decision, option: Option) -> dict[str, object]:
         "targets_found_at_conf": point and point.found,
         "targets": point and point.targets,
         "false_alarms_per_frame_at_conf": point and point.false_alarms_per_frame,
+        "tiled": measurement.tiled,
+        "cameras_carried": measurement.streams_run and measurement.streams_run.roomiest.most_cameras,
     }
 
 

@@ -10,15 +10,26 @@ from rich.text import Text
 from pconv_edge.benchmarks.results import Results
 from pconv_edge.decisions.evidence import is_on_target
 from pconv_edge.decisions.gate.comparison import Comparison
-from pconv_edge.reports.content import accuracy_tables, board_tables, drift_tables, gate, speed_tables, tables
+from pconv_edge.reports.content import (
+    accuracy_tables,
+    board_tables,
+    drift_tables,
+    gate,
+    speed_tables,
+    stream_tables,
+    tables,
+)
 from pconv_edge.reports.content.caveats import caveats
 from pconv_edge.reports.content.first_screen import FirstScreen
+from pconv_edge.reports.content.large_frames import cost_of_shrinking
 from pconv_edge.reports.content.notices import notices
 from pconv_edge.reports.content.provenance import setup
 
 SHOWN = [
     speed_tables.latency,
     board_tables.at_camera_rate,
+    stream_tables.cameras_carried,
+    stream_tables.each_stream,
     board_tables.heat_and_power,
     board_tables.compiler_estimates,
     accuracy_tables.accuracy,
@@ -39,7 +50,11 @@ def print_table(console: Console, table: tables.Table) -> None:
     grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, title in enumerate(table.header):
         justify: JustifyMethod = "left" if table.is_text(index) else "right"
-        grid.add_column(plain(title), justify=justify, overflow="fold", no_wrap=index == 0)
+        # Names and headings wrap, and a number is never split.
+        widest = max(len(word) for text in (title, *(row[index] for row in table.rows)) for word in [*text.split(), ""])
+        grid.add_column(
+            plain(title), justify=justify, overflow="fold", min_width=None if table.is_text(index) else widest
+        )
     for row in table.rows:
         grid.add_row(*map(plain, row))
     console.print()
@@ -60,6 +75,8 @@ def print_results(console: Console, results: Results, others: Iterable[Results] 
     for table in tables.build(results, SHOWN):
         print_table(console, table)
     console.print()
+    for line in cost_of_shrinking(results):
+        console.print(plain(line, "bold yellow"), soft_wrap=True)
     for line in caveats(results):
         console.print(plain(line, "yellow"), soft_wrap=True)
 

@@ -1,0 +1,109 @@
+"""`predict` against real servers on this machine."""
+
+import functools
+import http.server
+import json
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import cv2
+import pytest
+
+from pconv_edge import PconvEdgeError, api
+from tests.support import cli, spot_frame
+
+PASSWORD = "s3cr@t-horse"
+SYSTEM_PYTHON = "/usr/bin/python3"
+
+
+@pytest.fixture
+def start_camera():
+    check = "import gi; gi.require_version('GstRtspServer', '1.0')"
+    if not Path(SYSTEM_PYTHON).exists() or subprocess.run([SYSTEM_PYTHON, "-c", check], capture_output=True).returncode:
+        pytest.skip("needs GStreamer's RTSP server; .ci/run names Debian's packages")
+
+    def start(port=0):
+        command = [SYSTEM_PYTHON, Path(__file__).with_name("rtsp_server.py"), str(port), PASSWORD]
+        server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
+        stack.callback(server.kill)
+        return server, int(server.stdout.readline())
+
+    with ExitStack() as stack:
+        yield start
+
+
+def address(port, password=PASSWORD):
+    return f"rtsp://admin:{password}@127.0.0.1:{port}/camera"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_two_cameras_go_on_while_one_restarts_and_a_signal_ends_cleanly(start_camera, spot_artifact, tmp_path, ending):
+    (first, port), (_, other_port) = start_camera(), start_camera()
+    command = [Path(sys.executable).with_name("pconv-edge"), "predict", spot_artifact, address(port)]
+    command += [address(other_port), "--draw", tmp_path / "drawn" / "out.mp4"]
+    lines = []
+
+    def read_five_of(wanted_port, since):
+        count, deadline = 0, time.time() + 120
+        while count < 5:
+            lines.append(line := json.loads(process.stdout.readline()))
+            count += f":{wanted_port}/" in line["source"] and line["capture_time"] > since
+            assert time.time() < deadline
+
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            for one in port, other_port:
+                read_five_of(one, since=0)
+            first.kill()
+            first.wait()
+            read_five_of(other_port, since=time.time() + 0.5)
+            start_camera(port)
+            read_five_of(port, since=time.time())
+            process.send_signal(ending)
+            lines += map(json.loads, process.stdout)
+            said = process.stderr.read()
+            assert process.wait() == 130
+        finally:
+            process.kill()
+
+    name = f"rtsp://***@127.0.0.1:{port}/camera"
+    own = [line for line in lines if line["source"] == name]
+    assert [line["frame"] - line["dropped"] for line in own] == list(range(len(own)))
+    assert own[-1]["detections"]
+    assert [line.split()[1] for line in said.splitlines() if line.startswith(f"{name} ")] == ["was", "is"]
+    assert len(said.splitlines()) == 4  # lost, back, and each camera's counts
+    assert "horse" not in said + str(lines) + str(list(tmp_path.rglob("*")))
+    drawn = cv2.VideoCapture(str(tmp_path / "drawn" / "out-1.mp4")).get(cv2.CAP_PROP_FRAME_COUNT)
+    assert drawn - len(own) in (0, 1)  # the signal may fall between a frame's picture and its line
+
+
+@pytest.mark.long
+def test_a_wrong_password_or_a_slip_is_an_error_that_does_not_repeat_it(start_camera, spot_artifact):
+    url = address(start_camera()[1], "wrong-horse")
+    for arguments in (spot_artifact, url), (url, spot_artifact), (spot_artifact, url.removeprefix("rtsp://")):
+        done = cli("predict", *arguments, expect=2, env={"OPENCV_FFMPEG_DEBUG": "1", "OPENCV_LOG_LEVEL": "INFO"})
+        assert "127.0.0.1" in done.stderr
+        assert "horse" not in done.stdout + done.stderr
+
+
+def test_a_video_file_over_http_is_read_whole_and_once(spot_artifact, tmp_path):
+    video = cv2.VideoWriter(str(tmp_path / "clip.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 64), isColor=False)
+    for _ in range(200):
+        video.write(spot_frame((2, 3)))
+    video.release()
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        folder = f"http://127.0.0.1:{server.server_port}"
+        predictions = list(api.predict(spot_artifact, f"{folder}/clip.avi?token=horse"))
+        with pytest.raises(PconvEdgeError, match="no frames"):
+            list(api.predict(spot_artifact, f"{folder}/absent.avi"))
+        server.shutdown()
+    assert [(one.frame, len(one.detections)) for one in predictions] == [(number, 1) for number in range(200)]
+    assert predictions[0].source == f"{folder}/clip.avi?token=***"
