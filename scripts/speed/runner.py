@@ -30,20 +30,25 @@ def ours(model: str, conf: float, tile: bool) -> tuple[Detect, Rows]:
     return Detector.load(model, conf=conf, tile=tile), rows
 
 
-def peer(model: str, size: tuple[int, int], setup: str, conf: float, force_fp32: bool) -> tuple[Detect, Rows]:
-    from ultralytics import YOLO
+def level_the_field(force_fp32: bool) -> None:
     from ultralytics.nn.backends import litert
 
-    if setup:
-        sys.path.insert(0, str(Path(setup).parent))
-        runpy.run_path(setup)
     litert.NUM_THREADS = os.cpu_count()  # it would leave one core idle
-    if force_fp32 and model.endswith("_openvino_model"):
+    if force_fp32:
         import openvino
 
         core = openvino.Core()
         core.set_property("CPU", {"INFERENCE_PRECISION_HINT": "f32"})
         mock.patch.object(openvino, "Core", return_value=core).start()
+
+
+def peer(model: str, size: tuple[int, int], setup: str, conf: float, force_fp32: bool) -> tuple[Detect, Rows]:
+    from ultralytics import YOLO
+
+    if setup:
+        sys.path.insert(0, str(Path(setup).parent))
+        runpy.run_path(setup)
+    level_the_field(force_fp32 and model.endswith("_openvino_model"))
     yolo = YOLO(model, task="detect")
     return (
         lambda frame: yolo.predict(frame, imgsz=size, conf=conf, rect=False, verbose=False),

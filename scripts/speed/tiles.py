@@ -11,7 +11,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 from cases import Case
-from entrants import race
+from entrants import Record, race
+from numpy.typing import NDArray
 from race import print_header, print_row
 
 from pconv_edge.api.parsing import parse_size
@@ -50,9 +51,16 @@ def mosaic(dataset: Dataset, layout: Layout, random: np.random.Generator) -> tup
     return np.roll(frame, tuple(shift), axis=(1, 0)), Targets(moved, targets.classes)
 
 
-def is_on_a_seam(targets: Targets, layout: Layout) -> np.typing.NDArray[np.bool_]:
+def is_on_a_seam(targets: Targets, layout: Layout) -> NDArray[np.bool_]:
     edges = np.array(layout.tiles).reshape(-1, 2)
     return np.asarray(((targets.boxes[:, None, :2] < edges) & (edges < targets.boxes[:, None, 2:])).any(axis=(1, 2)))
+
+
+def hits_and_alarms(record: Record, all_targets: list[Targets]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """How many detections hit each target, and whether each detection hits none."""
+    found = [rows_as_detections(np.array(rows, np.float32).reshape(-1, 6)) for rows in record.solo.detections]
+    tables = list(map(hit_table, found, all_targets))
+    return np.hstack([table.sum(axis=0) for table in tables]), np.hstack([~table.any(axis=1) for table in tables])
 
 
 def main() -> None:
@@ -88,28 +96,15 @@ def main() -> None:
 
     on_seam = np.hstack([is_on_a_seam(targets, layout) for targets in all_targets])
     print(f"{len(layout.tiles)} tiles; {len(on_seam)} targets, of which {on_seam.sum()} are cut by a tile's edge")
-    print_header(
-        "", "Found", "Of the first row's", "On seams", "Found twice", "False alarms", "ms", "Time over the first row's"
-    )
-    first = None
+    header = "Found", "On seams", "Lost", "Found twice", "Twice, but once at full size", "False alarms"
+    print_header("", *header, "ms", "Time over full size's")
+    full_size = records["Full-size artifact"]
+    hits_at_full_size, _ = hits_and_alarms(full_size, all_targets)
     for name, record in records.items():
-        found = [rows_as_detections(np.array(rows, np.float32).reshape(-1, 6)) for rows in record.solo.detections]
-        tables = list(map(hit_table, found, all_targets))
-        hits = np.hstack([table.sum(axis=0) for table in tables])
-        first = first or (hits > 0, record)
-        counts = (
-            hits > 0,
-            (hits > 0) & first[0],
-            (hits > 0) & on_seam,
-            hits > 1,
-            np.hstack([~t.any(axis=1) for t in tables]),
-        )
-        print_row(
-            name,
-            *(str(one.sum()) for one in counts),
-            f"{record.median_ms:.1f}",
-            f"{first[1].speed_up_over(record):.2f}×",
-        )
+        hits, alarms = hits_and_alarms(record, all_targets)
+        is_lost, is_doubled = (hits == 0) & (hits_at_full_size > 0), (hits > 1) & (hits_at_full_size < 2)
+        counts = map(np.count_nonzero, (hits, hits[on_seam], is_lost, hits > 1, is_doubled, alarms))
+        print_row(name, *map(str, counts), f"{record.median_ms:.1f}", f"{full_size.speed_up_over(record):.2f}×")
     print(f"\nTiles take {records['SAHI'].speed_up_over(records['Tiles']):.2f} of SAHI's time.")
 
 

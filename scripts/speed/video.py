@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -21,6 +22,7 @@ from race import print_header, print_row
 
 from pconv_edge.api.parsing import parse_size
 from pconv_edge.artifacts.manifest import read_manifest
+from pconv_edge.artifacts.spec import Precision
 from pconv_edge.data.dataset import Dataset, load_dataset
 from pconv_edge.export.formats import DEFAULT_FORMATS
 from pconv_edge.export.passes.options import PassOptions
@@ -41,6 +43,13 @@ video, detector = cv2.VideoCapture(sys.argv[1]), Detector.load(sys.argv[2])
 for frame in [video.read()[1] for _ in range(int(video.get(cv2.CAP_PROP_FRAME_COUNT)))]:
     detector(frame)
     print("frame", flush=True)
+"""
+YOLO_COMMAND = f"""
+import sys
+sys.path.insert(0, {str(Path(__file__).parent)!r})
+import runner, ultralytics.cfg
+runner.level_the_field(force_fp32=sys.argv.pop(1) == "openvino-fp32")
+ultralytics.cfg.entrypoint()
 """
 FROM_PYTHON = """
 import sys
@@ -81,6 +90,7 @@ def main() -> None:
     parser.add_argument("size", type=parse_size)
     parser.add_argument("--setup", default="", help="a Python file that lets Ultralytics open the checkpoint")
     parser.add_argument("--formats", nargs="+", default=DEFAULT_FORMATS)
+    parser.add_argument("--bf16", action="store_true", help="also OpenVINO in bf16, which the peer uses where it can")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--memory", type=int, metavar="FRAMES")
     parser.add_argument("--out", type=Path, default=Path("out/race"))
@@ -99,20 +109,24 @@ def main() -> None:
         return
 
     others = "api.predict", "Detector", "Decoding", "yolo predict"
-    print_header("Engine", "predict, frames a second", *others, "predict over Detector", "predict over yolo predict")
-    for name in options.formats:
-        artifact = out.artifact(f"{name}-fp32")
-        peer = case.peer("peer", name, read_manifest(artifact), options.setup).model
+    print_header("Artifact", "predict, frames a second", *others, "predict over Detector", "predict over yolo predict")
+    artifacts = [out.artifact(f"{name}-fp32") for name in options.formats]
+    if options.bf16:
+        only_openvino = replace(case, request=replace(request, formats=("openvino",)))
+        artifacts.append(only_openvino.export("bf16", PassOptions(), (Precision.bf16,)).artifact("openvino-bf16"))
+    for artifact in artifacts:
+        manifest = read_manifest(artifact)
+        peer = case.peer("peer", manifest.format, manifest, options.setup).model
         settings = f"model={peer}", f"source={video}", "imgsz={},{}".format(*options.size), "rect=False", "save=False"
         commands: list[list[object]] = [
             [PROGRAMS / "pconv-edge", "predict", artifact, video],
             *([sys.executable, "-c", program, video, artifact] for program in (FROM_PYTHON, DETECTOR, DECODING)),
-            [PROGRAMS / "yolo", "detect", "predict", *settings],
+            [sys.executable, "-c", YOLO_COMMAND, manifest.name, "detect", "predict", *settings],
         ]
         rates = np.array([list(map(rate_of, commands)) for _ in range(options.rounds)]).T
         ratios = (rates[0] / rates[index] for index in (2, 4))
         spans = (f"{median(one):.2f}× ({min(one):.2f}–{max(one):.2f})" for one in ratios)
-        print_row(name, *(f"{median(one):.0f}" for one in rates), *spans)
+        print_row(manifest.name, *(f"{median(one):.0f}" for one in rates), *spans)
 
 
 if __name__ == "__main__":
