@@ -27,7 +27,7 @@ def missing_to_compare(baseline: Measurement, candidate: Measurement) -> str | N
     if not (baseline.scored and candidate.scored):
         return "Accuracy was not measured. Give --data, or leave accuracy out with --only."
     if cause := why_not_working(baseline):
-        return f"The baseline gives nothing to compare with. {cause}"
+        return f"The baseline gives nothing to compare with. {cause} For large frames, try --tile."
     return why_too_few(baseline, ENOUGH_TO_COMPARE)
 
 
