@@ -1,10 +1,13 @@
 """`predict`: an artifact's detections in files and live sources."""
 
+import atexit
+import inspect
 import os
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from weakref import WeakSet
 
 from typing_extensions import Unpack
 
@@ -44,6 +47,9 @@ class Prediction:
     image: Frame = field(repr=False)  # as it was read
 
 
+_unfinished: WeakSet[Generator[Prediction, None, None]] = WeakSet()
+
+
 @explaining_os_errors()
 def predict(
     artifact: FilePath,
@@ -62,7 +68,16 @@ def predict(
         stream.is_live &= not options.get("no_drop")
     detectors = _open_detectors(folder, manifest, streams, options)
     notes = StreamNotes(streams, spec, options.get("tile", False), progress.note)
-    return _predictions(streams, detectors, notes, optional_path(options.get("draw")))
+    _unfinished.add(predictions := _predictions(streams, detectors, notes, optional_path(options.get("draw"))))
+    return predictions
+
+
+@atexit.register
+def _close_unfinished() -> None:
+    """Later in Python's shutdown, their threads could no longer end, nor their videos be finished."""
+    for predictions in list(_unfinished):
+        if not inspect.getgeneratorstate(predictions) == inspect.GEN_RUNNING:  # in a daemon thread of the caller's
+            predictions.close()
 
 
 def _as_text(source: object) -> str:

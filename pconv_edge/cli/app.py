@@ -1,7 +1,9 @@
 """The entry point."""
 
 import io
+import os
 import sys
+import threading
 from typing import Annotated
 
 import typer
@@ -22,6 +24,7 @@ from pconv_edge.cli.run import run
 from pconv_edge.cli.setup_rknn import setup_rknn
 from pconv_edge.cli.sweep import sweep
 from pconv_edge.errors import IncompleteError, PconvEdgeError, explaining_os_errors
+from pconv_edge.runtimes.scheduler import READER
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 COMMANDS = demo, run, export, bench, compare, report, predict, bundle, build_engine, inspect, sweep, doctor, setup_rknn
@@ -43,6 +46,16 @@ def _options(
 
 
 def main() -> None:
+    try:
+        _run_command()
+    except SystemExit as ending:
+        # A reader that returns from OpenCV while Python shuts down would abort the process.
+        if isinstance(ending.code, int) and any(thread.name == READER for thread in threading.enumerate()):
+            os._exit(ending.code)
+        raise
+
+
+def _run_command() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a log in another encoding may have no × or Chinese
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -14,6 +14,8 @@ from pconv_edge.cli.output import show_progress
 from pconv_edge.data.streams.raw import PIXEL_FORMATS
 from pconv_edge.runtimes.detector import DEFAULT_CONF, DEFAULT_IOU
 
+ENDINGS = signal.SIGINT, signal.SIGTERM  # a service is stopped as cleanly as by Ctrl-C
+
 Sources = Annotated[
     list[str],
     Argument(
@@ -60,7 +62,8 @@ def predict(
     draw: Draw = None,
 ) -> None:
     """Print each frame's detections as a line of JSON."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service is stopped as cleanly as by Ctrl-C
+    for ending in ENDINGS:
+        signal.signal(ending, _end_once)
     # Lines on a terminal are progress enough, and a bar would run through them.
     with (
         show_progress(only_notes=sys.stdout.isatty() or not sys.stderr.isatty()) as progress,
@@ -68,6 +71,13 @@ def predict(
     ):
         for prediction in predictions:
             print(f"{json.dumps(_line(prediction))}\n", end="", flush=True)  # in one piece, which Ctrl-C cannot split
+
+
+def _end_once(*_: object) -> None:
+    """A second signal, such as `timeout` sends, would cut the ending short and lose the video."""
+    for ending in ENDINGS:
+        signal.signal(ending, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _line(prediction: api.Prediction) -> dict[str, object]:

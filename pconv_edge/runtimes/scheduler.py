@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 from pconv_edge.data.detections import Detections
 from pconv_edge.data.frames import Frame
-from pconv_edge.data.streams import Capture, Stream
+from pconv_edge.data.streams import Capture, Stream, describe_source
 from pconv_edge.errors import naming
 
+READER = "pconv-edge reader"  # the name of those threads
 LAST_READ_S = 1.0  # how long the end waits for readers, one of which may be blocked on a silent source
 
 Detect = Callable[[Frame], Detections]
@@ -40,13 +41,13 @@ class _Job(NamedTuple):
 def detect_in_streams(streams: Sequence[Stream], detectors: Sequence[Detect]) -> Generator[Answer, None, None]:
     """Ends when all streams have. A stream's error is raised after its frames' answers. Close it to stop early."""
     state = _State(len(streams), most_jobs=2 * len(detectors))
-    readers = [threading.Thread(target=state.read, args=numbered, daemon=True) for numbered in enumerate(streams)]
+    readers = [threading.Thread(None, state.read, READER, one, daemon=True) for one in enumerate(streams)]
     workers = [threading.Thread(target=state.work, args=(detect,), daemon=True) for detect in detectors]
     for thread in *workers, *readers:
         thread.start()
     try:
         while job := state.oldest_job():
-            with naming(job.capture.source):
+            with naming(describe_source(job.capture.source)):
                 found = job.found.result()
             state.finish_oldest_job()
             yield Answer(job.stream, job.capture, job.dropped, found, 1000 * (time.monotonic() - job.capture.clock_s))

@@ -107,3 +107,12 @@ def test_a_video_file_over_http_is_read_whole_and_once(spot_artifact, tmp_path):
         server.shutdown()
     assert [(one.frame, len(one.detections)) for one in predictions] == [(number, 1) for number in range(200)]
     assert predictions[0].source == f"{folder}/clip.avi?token=***"
+
+
+@pytest.mark.long
+def test_a_program_that_never_closes_its_stream_still_ends_and_gets_its_video(start_camera, spot_artifact, tmp_path):
+    program = "import sys; from pconv_edge import api; kept = api.predict(*sys.argv[1:3], draw=sys.argv[3]); next(kept)"
+    arguments = spot_artifact, address(start_camera()[1]), tmp_path / "out.mp4"
+    done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, timeout=120)
+    assert (done.returncode, done.stdout + done.stderr) == (0, b"")
+    assert cv2.VideoCapture(str(tmp_path / "out.mp4")).read()[0]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pconv_edge.data.frames import Frame
 
 MOST_STREAMS = 64
+STANDARD_INPUT = "-"
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,11 @@ class Capture:
     number: int | None  # within its source; None for a single image
     unix_time: float = field(default_factory=time.time)
     clock_s: float = field(default_factory=time.monotonic)
+
+
+def describe_source(source: str) -> str:
+    """As a message names it."""
+    return "standard input" if source == STANDARD_INPUT else f"camera {source}" if source.isdecimal() else source
 
 
 class Stream(ABC):

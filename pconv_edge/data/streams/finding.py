@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pconv_edge.data.streams import MOST_STREAMS, Stream
+from pconv_edge.data.streams import MOST_STREAMS, STANDARD_INPUT, Stream
 from pconv_edge.data.streams.files import Files
 from pconv_edge.data.streams.live import Camera, Pipeline, Url
-from pconv_edge.data.streams.raw import STANDARD_INPUT, RawFrames
+from pconv_edge.data.streams.raw import RawFrames
 from pconv_edge.errors import InputError
 from pconv_edge.progress import Progress
 from pconv_edge.sharing import without_passwords

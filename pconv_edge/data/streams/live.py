@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from pconv_edge.data.frames import Frame
-from pconv_edge.data.streams import Capture, Stream
+from pconv_edge.data.streams import Capture, Stream, describe_source
 from pconv_edge.data.video import prepare_video
 from pconv_edge.errors import InputError
 from pconv_edge.progress import Progress
@@ -29,7 +29,7 @@ class LiveSource(Stream):
 
     def __init__(self, address: str, name: str, progress: Progress) -> None:
         self._address, self._name, self._progress = address, name, progress
-        self._stated_frames = 0
+        self._title, self._stated_frames = describe_source(name), 0
 
     def captures(self, stop: threading.Event) -> Generator[Capture, None, None]:
         """A source that never gave a frame is more likely mistyped than away, so that is an error."""
@@ -38,18 +38,18 @@ class LiveSource(Stream):
         while True:
             for frame in self._frames_until_lost():
                 if is_lost:
-                    self._progress.note(f"{self._name} is back.")
+                    self._progress.note(f"{self._title} is back.")
                     wait_s, is_lost = FIRST_RETRY_S, False
                 yield Capture(frame, self._name, number)
                 number += 1
             if not number:
-                raise InputError(f"{self._name} gives no frames. {self.remedy}")
+                raise InputError(f"{self._title} gives no frames. {self.remedy}")
             if self._stated_frames:
                 if number < WHOLE * self._stated_frames:
-                    self._progress.note(f"{self._name} ended after {number} of its {self._stated_frames} frames.")
+                    self._progress.note(f"{self._title} ended after {number} of its {self._stated_frames} frames.")
                 return
             if not is_lost:
-                self._progress.note(f"{self._name} was lost. Trying again until it is back.")
+                self._progress.note(f"{self._title} was lost. Trying again until it is back.")
             if stop.wait(wait_s):
                 return
             wait_s, is_lost = min(2 * wait_s, SLOWEST_RETRY_S), True
@@ -83,7 +83,7 @@ class Url(LiveSource):
         timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, SILENCE_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, SILENCE_MS]
         # Each further thread of the decoder would hold one frame back.
         video = cv2.VideoCapture(self._address, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])
-        prepare_video(video, self._name)
+        prepare_video(video, self._title)
         if self._address.lower().startswith(("http", "file")):
             self._check_for_an_end(video)
         return video
@@ -123,7 +123,7 @@ class Camera(LiveSource):
             video.set(cv2.CAP_PROP_FRAME_HEIGHT, self._size[0])
             if video.isOpened() and _size_of(video) != self._size:
                 offered = "{}x{}".format(*_size_of(video))
-                raise InputError(f"{self._name} does not offer that --frame-size. Its nearest is {offered}.")
+                raise InputError(f"{self._title} does not offer that --frame-size. Its nearest is {offered}.")
         self._gives_counts = int(video.get(cv2.CAP_PROP_FOURCC)) in IN_TWO_BYTES
         if self._gives_counts:  # OpenCV would keep only the high byte
             video.set(cv2.CAP_PROP_CONVERT_RGB, 0)

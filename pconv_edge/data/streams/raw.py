@@ -11,11 +11,10 @@ import cv2
 import numpy as np
 
 from pconv_edge.data.frames import Frame
-from pconv_edge.data.streams import Capture, Stream
+from pconv_edge.data.streams import STANDARD_INPUT, Capture, Stream
 from pconv_edge.errors import InputError
 from pconv_edge.wording import plural
 
-STANDARD_INPUT = "-"
 # Each format's type and channels, under the names that V4L2 and FFmpeg give it.
 PIXEL_FORMATS = {
     "y16": ("<u2", 1),

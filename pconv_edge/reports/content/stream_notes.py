@@ -7,7 +7,7 @@ import numpy as np
 
 from pconv_edge.artifacts.manifest import InputSpec
 from pconv_edge.data.frames import NOTABLE_SHRINKING, shrinking
-from pconv_edge.data.streams import Stream
+from pconv_edge.data.streams import Stream, describe_source
 from pconv_edge.data.streams.files import Files
 from pconv_edge.data.streams.raw import RawFrames
 from pconv_edge.runtimes.clipping import ClippingWarning
@@ -24,7 +24,7 @@ class StreamNotes:
         self._latest: dict[int, tuple[str, int]] = {}  # each stream's source and dropped frames
 
     def add(self, answer: Answer) -> None:
-        spec, image, source = self._spec, answer.capture.image, answer.capture.source
+        spec, image, source = self._spec, answer.capture.image, describe_source(answer.capture.source)
         self._answered[answer.stream] += 1
         self._latest[answer.stream] = source, answer.dropped
         if answer.found.clipped and spec.scale:
@@ -45,14 +45,8 @@ class StreamNotes:
     def sum_up(self) -> None:
         for index, (source, dropped) in sorted(self._latest.items()):
             stream, answered, clipped = self._streams[index], self._answered[index], self._clipped[index]
-            name = (
-                "The files"
-                if isinstance(stream, Files)
-                else "Standard input"
-                if isinstance(stream, RawFrames)
-                else source
-            )
-            text = f"{name}: {plural(answered, 'frame')} answered, {dropped} dropped"
+            name = "the files" if isinstance(stream, Files) else source
+            text = f"Of {name}: {plural(answered, 'frame')} answered, {dropped} dropped"
             text += f", {clipped} mostly clipped." if clipped else "."
             if dropped and isinstance(stream, RawFrames):
                 text += " If it is a recording, add --no-drop."
