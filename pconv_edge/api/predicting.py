@@ -76,7 +76,7 @@ def predict(
 def _close_unfinished() -> None:
     """Later in Python's shutdown, their threads could no longer end, nor their videos be finished."""
     for predictions in list(_unfinished):
-        if not inspect.getgeneratorstate(predictions) == inspect.GEN_RUNNING:  # in a daemon thread of the caller's
+        if inspect.getgeneratorstate(predictions) != inspect.GEN_RUNNING:  # as in a daemon thread of the caller's
             predictions.close()
 
 

@@ -37,6 +37,11 @@ def test_the_best_split_and_only_cameras_that_a_trial_bore_out(asked, duration_s
     assert [(split.detectors, split.most_cameras) for split in run.splits] == expected
 
 
+def test_more_than_its_flat_out_rate_is_not_carried_although_a_short_trial_dropped_nothing():
+    run = run_on_streams({1: (59, 2, 2, 8)}, 1, Cameras(count=2, fps=30), Scripted())
+    assert (run.best.most_cameras, run.best.carries_all) == (1, False)
+
+
 @pytest.mark.long
 def test_the_command_and_the_report_show_each_camera(spot_artifact, tmp_path):
     data = write_sky(tmp_path / "data")

@@ -42,7 +42,7 @@ class Split(BaseModel):
 
     @property
     def carries_all(self) -> bool:
-        return _are_carried(self.streams)
+        return self.most_cameras >= len(self.streams)
 
     @property
     def worst_median_ms(self) -> float:
@@ -87,7 +87,13 @@ def run_on_streams(
         for count, rate in zip(pools, trials.flat_out(list(pools.values())), strict=True)
     ]
     # Of those that carry the cameras, the one that answers soonest; otherwise the one that drops least.
-    splits.sort(key=lambda one: (max(dropped_share(one.streams), MOST_DROPPED), one.worst_median_ms))
+    splits.sort(
+        key=lambda one: (
+            max(dropped_share(one.streams), MOST_DROPPED),
+            one.frames_per_second < cameras.count * cameras.fps,
+            one.worst_median_ms,
+        )
+    )
     if cameras.duration_s:
         splits[0].streams = trials.at_camera_rate(pools[splits[0].detectors], cameras.count, cameras.duration_s)
     for split in splits:
@@ -96,12 +102,12 @@ def run_on_streams(
 
 
 def _most_cameras(split: Split, pool: Sequence[Detect], cameras: Cameras, trials: "Trials") -> int:
-    """Down from what its flat-out rate would allow, until a trial bears it out."""
-    known, highest = (cameras.count, MOST_STREAMS) if split.carries_all else (0, cameras.count - 1)
+    """Down from what its flat-out rate allows, until a trial bears it out. A short trial hides a slight overload."""
+    known, highest = (cameras.count, MOST_STREAMS) if _are_carried(split.streams) else (0, cameras.count - 1)
     count = min(int(split.frames_per_second / cameras.fps), highest)
     while count > known and not _are_carried(trials.at_camera_rate(pool, count)):
-        count = int(0.9 * count)
-    return max(count, known)
+        count = max(int(0.9 * count), known)
+    return count
 
 
 def _are_carried(streams: Sequence[Window]) -> bool:

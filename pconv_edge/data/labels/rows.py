@@ -1,5 +1,6 @@
 """A frame's labels: rows of class, centre x, centre y, width and height, the last four as fractions of the frame."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -62,12 +63,17 @@ def labelled_size(image: Path, *stated: str | float | None) -> tuple[int, int]:
     return height, width
 
 
+def plain_name(name: str) -> str:
+    """What two spellings of one class have in common."""
+    return re.sub(r"[\s_'-]", "", name.casefold())
+
+
 def class_number(name: str, classes: list[str]) -> int:
     """A name that the dataset's YAML does not list is added to `classes`."""
     if not name.strip():
         raise ValueError("it has no class name")
-    known = [one.casefold() for one in classes]
-    if name.strip().casefold() not in known:
+    known = list(map(plain_name, classes))
+    if plain_name(name) not in known:
         classes.append(name.strip())
         return len(known)
-    return known.index(name.strip().casefold())
+    return known.index(plain_name(name))

@@ -1,8 +1,8 @@
 """Which tensors of a graph are quantized, and which layers must be kept in float to spare each of them that."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 from torch import Tensor
 from torch.fx import GraphModule, Node
@@ -86,27 +86,8 @@ class Annotation:
             if not scheme.fused and takes_integers(node) and (scheme.complete or node not in movers):
                 layers.add(layer_of[node])
             quantized_for[node] = frozenset(layers if node in floats else ())
-        always_float = frozenset() if scheme.rounds_frame else quantized_for[frame]
-        # Such as a mask's product, where --skip-pass left that in the graph.
-        always_float |= {
-            layer
-            for node, layer in layer_of.items()
-            if node.target is aten.conv2d.default and not _has_stored_weights(node)
-        }
-        if head.decoded and not scheme.complete:  # 8 bits are too few for the box of a target of a few pixels
-            always_float |= {layer_of[level.boxes] for level in head.by_level(outputs_of(network))}
-        # A spatial gate, as in CBAM, convolves the channels' mean and maximum. That is next to no work, and in integers
-        # OpenVINO gives it several times the error that rounding explains.
-        for conv in calls(network, aten.conv2d.default):
-            if layer_of.get(source_of(conv)) and shape_of(source_of(conv))[1] <= 2 and not scheme.complete:
-                always_float |= {layer_of[conv]}
-        # A head that goes on after its last convolutions may have its boxes and its scores in one map, at one scale.
-        unrounded = {one for one in map(source_of, outputs_of(network)) if not (quantized_for[one] or scheme.complete)}
-        for node in reversed(layer_of):
-            if (unrounded - before_convs) & node.users.keys():
-                unrounded.add(node)
-                always_float |= quantized_for[node]
-        return cls(network, scheme, head, frame, layer_of, quantized_for, always_float, frozenset(movers))
+        annotation = cls(network, scheme, head, frame, layer_of, quantized_for, frozenset(), frozenset(movers))
+        return replace(annotation, always_float=frozenset(_layers_always_in_float(annotation, before_convs)))
 
     @property
     def takes_uint8(self) -> bool:
@@ -135,6 +116,28 @@ class Annotation:
         work = {node: multiply_adds(node) for node in self.layer_of}
         integer = [node for node in self.convs if self.layer_of[node] not in in_float]
         return 1.0 if self.scheme.complete else sum(work[node] for node in integer) / sum(work.values())
+
+
+def _layers_always_in_float(annotation: Annotation, before_convs: set[Node]) -> Iterator[str]:
+    layer_of, quantized_for = annotation.layer_of, annotation.quantized_for
+    convs = calls(annotation.network, aten.conv2d.default)
+    if not annotation.scheme.rounds_frame:
+        yield from quantized_for[annotation.frame]
+    # Such as a mask's product, where --skip-pass left that in the graph.
+    yield from (layer_of[conv] for conv in convs if conv in layer_of and not _has_stored_weights(conv))
+    if annotation.scheme.complete:  # it has no float to fall back on
+        return
+    if annotation.head.decoded:  # 8 bits are too few for the box of a target of a few pixels
+        yield from (layer_of[level.boxes] for level in annotation.head.by_level(annotation.outputs))
+    # A spatial gate, as in CBAM, convolves the channels' mean and maximum. That is next to no work, and in integers
+    # OpenVINO gives it several times the error that rounding explains.
+    yield from (layer_of[one] for one in convs if layer_of.get(source_of(one)) and shape_of(source_of(one))[1] <= 2)
+    # A head that goes on after its last convolutions may have its boxes and its scores in one map, at one scale.
+    unrounded = {one for one in map(source_of, annotation.outputs) if not quantized_for[one]}
+    for node in reversed(layer_of):
+        if (unrounded - before_convs) & node.users.keys():
+            unrounded.add(node)
+            yield from quantized_for[node]
 
 
 def is_float_tensor(node: Node) -> bool:

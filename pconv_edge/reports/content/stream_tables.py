@@ -29,7 +29,7 @@ def cameras_carried(results: Results) -> Table:
     caption = (
         f"Cameras are carried if at most {MOST_DROPPED:.0%} of their frames are dropped. The best split is the one "
         f"that carries {asked} with the lowest latency, or else drops the least; `predict --detectors` sets it. "
-        "Decoding a camera's video is not included."
+        "Decoding a camera's video is not included, and any other load on the machine lowers these figures."
     )
     return Table(f"Cameras at {significant(cameras.fps)} frames a second", header, rows, caption, text_columns=2)
 
@@ -60,8 +60,11 @@ def about_cameras(results: Results, measurement: Measurement) -> tuple[list[str]
     )
     if best.carries_all:
         return [f"{carried}. For {asked}, run predict with --detectors {best.detectors}."], []
-    dropped = f"With {asked}, it drops {dropped_share(best.streams):.0%} of the frames"
-    return [f"{carried}."], [f"{dropped}, even with the best split of the cores (--detectors {best.detectors})."]
+    warning = (
+        f"It does not keep up with {asked}. With the best split of the cores (--detectors {best.detectors}), it "
+        f"answers at most {best.frames_per_second:.1f} frames a second, and dropped {dropped_share(best.streams):.1%}."
+    )
+    return [f"{carried}."], [warning]
 
 
 def _most(split: Split) -> str:
