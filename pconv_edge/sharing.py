@@ -17,7 +17,7 @@ PATH_START = re.compile(r"""(?<![^\s'"`(\[=,])(?:/(?=\S)|~/|\.\.[/\\]|[A-Za-z]:[
 SEPARATOR = re.compile(r"""[/\\](?=[^\s'"])""")
 
 # A password may hold any character, so all up to a word's last @ goes. Path() leaves one slash after a scheme.
-BEFORE_HOST = re.compile(r"(?:(?<=[a-zA-Z]{2}:/)(/?)|(?<!\S)[^\s/:]+:(?!/))\S*@")
+BEFORE_HOST = re.compile(r"(?:(?<=[a-zA-Z]{2}:/)(/?)|(?<![^\s/])[^\s/:]+:(?!/))\S*@")
 SECRET_SETTING = re.compile(
     r"""((?:pass|passwd|password|passphrase|pwd?|pas|token|key|secret|auth|sig|signature|credentials?)\s?=\s?)"""
     r"""("[^"]*"|'[^']*'|[^&\s]+)""",

@@ -24,7 +24,7 @@ from pconv_edge.reports.gate import check_can_write_comparison, withdraw_compari
 from pconv_edge.runtimes.detector import DEFAULT_CONF
 from pconv_edge.runtimes.ultralytics_file import ExportedFile, is_exported_file
 
-FOR_FOLDERS = ("data", "tile", "threads", "device", "host", "time_limit", "conf")  # results are measured already
+FOR_FOLDERS = ("data", "threads", "device", "host", "time_limit", "conf")  # results are measured already
 Runnable = OutputFolder | ExportedFile
 
 

@@ -4,9 +4,10 @@ import io
 import os
 import sys
 import threading
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from pconv_edge import packages
 from pconv_edge.cli.bench import bench
@@ -25,8 +26,18 @@ from pconv_edge.cli.setup_rknn import setup_rknn
 from pconv_edge.cli.sweep import sweep
 from pconv_edge.errors import IncompleteError, PconvEdgeError, explaining_os_errors
 from pconv_edge.runtimes.scheduler import READER
+from pconv_edge.sharing import without_passwords
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+class _Commands(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """Where `predict` was left out, the error would quote a camera's URL."""
+        return super().resolve_command(ctx, [without_passwords(args[0]), *args[1:]])
+
+
+app = typer.Typer(
+    cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 COMMANDS = demo, run, export, bench, compare, report, predict, bundle, build_engine, inspect, sweep, doctor, setup_rknn
 for command in COMMANDS:
     app.command(cls=CompareCommand if command is compare else None)(command)

@@ -14,7 +14,9 @@ from pconv_edge.cli.output import show_progress
 from pconv_edge.data.streams.raw import PIXEL_FORMATS
 from pconv_edge.runtimes.detector import DEFAULT_CONF, DEFAULT_IOU
 
-ENDINGS = signal.SIGINT, signal.SIGTERM  # a service is stopped as cleanly as by Ctrl-C
+ENDINGS = [signal.SIGINT, signal.SIGTERM]  # a service is stopped as cleanly as by Ctrl-C
+if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+    ENDINGS.append(signal.SIGHUP)
 
 Sources = Annotated[
     list[str],

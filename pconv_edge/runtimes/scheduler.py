@@ -40,7 +40,7 @@ class _Job(NamedTuple):
 
 def detect_in_streams(streams: Sequence[Stream], detectors: Sequence[Detect]) -> Generator[Answer, None, None]:
     """Ends when all streams have. A stream's error is raised after its frames' answers. Close it to stop early."""
-    state = _State(len(streams), most_jobs=2 * len(detectors))
+    state = _State(streams, len(detectors))
     readers = [threading.Thread(None, state.read, READER, one, daemon=True) for one in enumerate(streams)]
     workers = [threading.Thread(target=state.work, args=(detect,), daemon=True) for detect in detectors]
     for thread in *workers, *readers:
@@ -49,8 +49,8 @@ def detect_in_streams(streams: Sequence[Stream], detectors: Sequence[Detect]) ->
         while job := state.oldest_job():
             with naming(describe_source(job.capture.source)):
                 found = job.found.result()
-            state.finish_oldest_job()
             yield Answer(job.stream, job.capture, job.dropped, found, 1000 * (time.monotonic() - job.capture.clock_s))
+            state.finish_oldest_job()
     finally:
         state.end()
         for worker in workers:
@@ -61,12 +61,12 @@ def detect_in_streams(streams: Sequence[Stream], detectors: Sequence[Detect]) ->
 
 
 class _State:
-    def __init__(self, streams: int, most_jobs: int) -> None:
+    def __init__(self, streams: Sequence[Stream], detectors: int) -> None:
+        self._streams, self._detectors = streams, detectors
         self._changed, self._stop = threading.Condition(), threading.Event()
         self._waiting: dict[int, Capture] = {}  # by stream; one that is replaced keeps its place in the line
         self._jobs: deque[_Job] = deque()
-        self._most_jobs = most_jobs  # so that a slow consumer holds the detectors up, and memory stays flat
-        self._dropped, self._reading = [0] * streams, streams
+        self._dropped, self._reading = [0] * len(streams), len(streams)
         self._error: Exception | None = None
 
     def read(self, index: int, stream: Stream) -> None:
@@ -113,12 +113,17 @@ class _State:
 
     def _next_job(self) -> _Job | None:
         with self._changed:
-            if not self._wait_for(lambda: self._waiting and len(self._jobs) < self._most_jobs and not self._error):
+            if not self._wait_for(lambda: self._waiting and self._has_room() and not self._error):
                 return None
             index = next(iter(self._waiting))
             self._jobs.append(job := _Job(index, self._waiting.pop(index), self._dropped[index], Future()))
             self._changed.notify_all()
             return job
+
+    def _has_room(self) -> bool:
+        """Recordings are worked on a little ahead. A live frame's answer would go stale behind a slow consumer."""
+        is_live = any(stream.is_live for stream in self._streams)
+        return len(self._jobs) < (self._detectors if is_live else 2 * self._detectors + 1)
 
     def _wait_for(self, condition: Callable[[], object]) -> bool:
         """False if everything is ending."""

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pconv_edge import api
+from pconv_edge import PconvEdgeError, api
 from pconv_edge.benchmarks.accuracy.shrinking import Shrinking
 from pconv_edge.data.frames import write_png
 from pconv_edge.decisions.recommendation import decide
@@ -35,11 +35,15 @@ def test_tiles_are_recommended_unasked_where_shrinking_costs_targets(spot_artifa
     assert all(fact in " ".join(screen.why) for fact in ("tile=True", "0 of 24", "--imgsz", "128x128"))
     assert any("stands for the reference" in line for line in caveats(results))
 
-    # The gate holds tiles to tiles, and lets a baseline from before them be.
-    assert api.compare(results, results, only="accuracy").verdict == "pass"
+    # The gate leaves tiles out unless it is asked for them. An artifact at the frames' own size needs none.
+    assert api.compare(results, results, only="accuracy", tile=True).verdict == "pass"
     without = results.model_copy(update={"measurements": results.measurements[:1]})
-    assert len(api.compare(without, results, only="size").pairs) == 1
-    assert api.compare(results, without, only="size").verdict != "pass"
+    assert [pair.candidate.name for pair in api.compare(without, results, only="size").pairs] == ["onnx-fp32"]
+    with pytest.raises(PconvEdgeError, match="--tile"):
+        api.compare(results, without, tile=True)
+    full_size = without.model_copy(update={"shrinking": None})
+    [pair] = api.compare(results, full_size, only="size", tile=True).pairs
+    assert (pair.baseline.tiled, pair.candidate.tiled) == (True, False)
     blind = write_spot_artifact(tmp_path / "blind", offset=-45.0)
     assert api.compare(spot_artifact, blind, data=data, tile=True, only="accuracy").verdict == "fail"
 

@@ -61,6 +61,14 @@ def test_neighbours_in_a_crowd_on_a_seam_all_stay(seed):
     np.testing.assert_allclose(np.sort(found.boxes[:, 0]), np.array(boxes)[:, 0], atol=0.01)
 
 
+def test_a_small_target_in_front_of_a_large_one_stays():
+    layout, boxes = lay_out((320, 576), (320, 320)), [[270, 10, 310, 50], [280, 20, 286, 26]]
+    for seed in range(8):
+        assert (
+            sorted(merge(as_tiles_see(boxes, layout, np.random.default_rng(seed), 0), layout).boxes.tolist()) == boxes
+        )
+
+
 def test_two_classes_in_one_place_both_stay():
     layout = lay_out((320, 576), (320, 320))
     found = merge([detections([280, 9, 290, 19, 0.9, 0]), detections([24, 9, 34, 19, 0.8, 1])], layout)

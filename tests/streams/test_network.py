@@ -3,6 +3,7 @@
 import functools
 import http.server
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import cv2
 import pytest
 
 from pconv_edge import PconvEdgeError, api
+from pconv_edge.data.video import read_video, stated_fps
 from tests.support import cli, spot_frame
 
 PASSWORD = "s3cr@t-horse"
@@ -86,27 +88,59 @@ def test_two_cameras_go_on_while_one_restarts_and_a_signal_ends_cleanly(start_ca
 @pytest.mark.long
 def test_a_wrong_password_or_a_slip_is_an_error_that_does_not_repeat_it(start_camera, spot_artifact):
     url = address(start_camera()[1], "wrong-horse")
-    for arguments in (spot_artifact, url), (url, spot_artifact), (spot_artifact, url.removeprefix("rtsp://")):
+    for arguments in (spot_artifact, url), (url, spot_artifact), (spot_artifact, url.replace("rtsp:", "rtsp")):
         done = cli("predict", *arguments, expect=2, env={"OPENCV_FFMPEG_DEBUG": "1", "OPENCV_LOG_LEVEL": "INFO"})
         assert "127.0.0.1" in done.stderr
         assert "horse" not in done.stdout + done.stderr
 
 
-def test_a_video_file_over_http_is_read_whole_and_once(spot_artifact, tmp_path):
-    video = cv2.VideoWriter(str(tmp_path / "clip.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 64), isColor=False)
-    for _ in range(200):
-        video.write(spot_frame((2, 3)))
-    video.release()
+@pytest.fixture
+def served(tmp_path):
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        folder = f"http://127.0.0.1:{server.server_port}"
-        predictions = list(api.predict(spot_artifact, f"{folder}/clip.avi?token=horse"))
-        with pytest.raises(PconvEdgeError, match="no frames"):
-            list(api.predict(spot_artifact, f"{folder}/absent.avi"))
+        yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+def write_clip(path):
+    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 64), isColor=False)
+    for _ in range(200):
+        video.write(spot_frame((2, 3)))
+    video.release()
+    return path
+
+
+def test_ffmpeg_quotes_no_password_after_a_file_was_opened(spot_artifact, served, tmp_path):
+    (tmp_path / "a.m3u8").write_text("#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\ngone.ts\n#EXT-X-ENDLIST\n")
+    url = f"{served}/a.m3u8".replace("://", "://admin:horse@")
+    for arguments in ("predict", spot_artifact, write_clip(tmp_path / "clip.avi"), url), (url,):
+        done = cli(*arguments, expect=2, env={"OPENCV_FFMPEG_LOGLEVEL": "32"})
+        assert "horse" not in done.stdout + done.stderr
+
+
+def test_a_camera_that_is_late_does_not_stop_the_other_and_a_video_plays_in_real_time(spot_artifact, served, tmp_path):
+    cv2.imwrite(str(tmp_path / "early.png"), spot_frame())
+    times = []
+    for one in api.predict(spot_artifact, [f"{served}/early.png", f"{served}/late.png"], draw=tmp_path / "out.mp4"):
+        if "late" in one.source:
+            break
+        times.append(one.capture_time)
+        if len(times) == 6:
+            shutil.copy(tmp_path / "early.png", tmp_path / "late.png")
+    assert stated_fps(tmp_path / "out-1.mp4") == pytest.approx((len(times) - 1) / (times[-1] - times[0]), rel=0.1)
+    assert len(list(read_video(tmp_path / "out-1.mp4"))) == len(times)
+
+
+def test_a_video_file_over_http_is_read_whole_and_once(spot_artifact, served, tmp_path):
+    content = write_clip(tmp_path / "clip.avi").read_bytes()
+    (tmp_path / "cut.avi").write_bytes(content[: len(content) // 2])
+    predictions = list(api.predict(spot_artifact, f"{served}/clip.avi?token=horse"))
+    for name, cause in ("absent", "no frames"), ("cut", "of the 200"):
+        with pytest.raises(PconvEdgeError, match=cause):
+            list(api.predict(spot_artifact, f"{served}/{name}.avi"))
     assert [(one.frame, len(one.detections)) for one in predictions] == [(number, 1) for number in range(200)]
-    assert predictions[0].source == f"{folder}/clip.avi?token=***"
+    assert predictions[0].source == f"{served}/clip.avi?token=***"
 
 
 @pytest.mark.long

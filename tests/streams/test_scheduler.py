@@ -9,6 +9,7 @@ import pytest
 from pconv_edge.data.streams import Capture, Stream
 from pconv_edge.errors import InputError, PconvEdgeError
 from pconv_edge.runtimes.scheduler import detect_in_streams
+from tests.support import wait_for
 
 
 class Numbers(Stream):
@@ -61,6 +62,14 @@ def test_a_consumer_that_waits_holds_a_file_up():
         next(answers)
         time.sleep(0.2)
         assert stream.read <= 7
+
+
+def test_a_consumer_that_waits_gets_a_frame_from_after_its_wait():
+    stream = Numbers(True)
+    with closing(detect_in_streams([stream], [int])) as answers:
+        later = next(answers).found + 100
+        wait_for(lambda: stream.read > later + 1)
+        assert next(answers).found >= later
 
 
 def test_a_streams_error_follows_its_frames_and_a_detectors_names_the_source():

@@ -49,6 +49,11 @@ def test_a_frame_is_answered_before_the_next_is_written(spot_artifact):
         assert process.wait() == 130
 
 
+def test_a_smooth_sky_in_a_wide_frame_is_not_taken_for_swapped(spot_artifact):
+    sky = np.repeat(7000 + 3 * np.arange(72), 128).astype("<u2").tobytes()
+    assert len(predict(spot_artifact, "--frame-size", "72x128", *Y16[2:], input=sky)[0]) == 1
+
+
 STRIPES = np.tile(np.sin(np.arange(48) / 3) * 100 + 7120, (64, 1)).astype("<u2").tobytes()  # 64 high, and 48 wide
 
 
@@ -58,10 +63,11 @@ STRIPES = np.tile(np.sin(np.arange(48) / 3) * 100 + 7120, (64, 1)).astype("<u2")
         (Y16, counts(1) + b"123", 1, "3 more"),
         (Y16, b"", 0, "first frame"),
         (Y16, STRIPES, 0, "64x48"),
+        ((*Y16[:3], "gray"), counts(1), 0, "y16"),
         (Y16[:4], counts(1), 0, "--scale"),
         (Y16[2:], counts(1), 0, "--frame-size"),
     ],
-    ids=["cut", "empty", "swapped", "no scale", "no size"],
+    ids=["cut", "empty", "swapped", "two bytes", "no scale", "no size"],
 )
 def test_bad_input_names_its_cause(spot_artifact, arguments, content, frames, named):
     lines, said = predict(spot_artifact, *arguments, input=content, expect=2)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pconv_edge.data.streams import MOST_STREAMS, STANDARD_INPUT, Stream
 from pconv_edge.data.streams.files import Files
-from pconv_edge.data.streams.live import Camera, Pipeline, Url
+from pconv_edge.data.streams.live import Camera, Group, Pipeline, Url
 from pconv_edge.data.streams.raw import RawFrames
 from pconv_edge.errors import InputError
 from pconv_edge.progress import Progress
@@ -37,9 +37,13 @@ def find_streams(sources: Sequence[str], frames: FrameFormat, progress: Progress
     if live.count(STANDARD_INPUT) > 1:
         raise InputError("Standard input can be read only once. Give - once.")
     names = distinct(map(without_passwords, live))
-    streams = [_live(source, name, frames, progress) for source, name in zip(live, names, strict=True)]
+    group = Group(progress.note)
+    streams = [_live(source, name, frames, group) for source, name in zip(live, names, strict=True)]
     if frames.pixel_format and STANDARD_INPUT not in live:
-        raise InputError("--pixel-format is for the source -. A camera is asked for Y16 whenever there is a --scale.")
+        raise InputError(
+            "--pixel-format is for the source -, which reads a raw file as in `- < frames.raw`. "
+            "A camera is asked for Y16 whenever there is a --scale."
+        )
     if frames.size and not any(isinstance(stream, Camera | RawFrames) for stream in streams):
         raise InputError("--frame-size is for a camera or the source -. Other sources state their own size.")
     paths = [
@@ -52,22 +56,22 @@ def find_streams(sources: Sequence[str], frames: FrameFormat, progress: Progress
 
 def _is_file(source: str) -> bool:
     """Anything that is there, such as a folder named 0; and anything that looks like nothing else."""
-    if source == STANDARD_INPUT:
+    if source == STANDARD_INPUT or URL.match(source):
         return False
     if os.path.exists(source):  # noqa: PTH110  (Path's raises on a long name)
         return not Path(source).is_char_device()
-    return not (URL.match(source) or CAMERA.fullmatch(source) or _is_pipeline(source))
+    return not (CAMERA.fullmatch(source) or _is_pipeline(source))
 
 
 def _is_pipeline(source: str) -> bool:
-    return not URL.match(source) and (" ! " in source or ("!" in source and "appsink" in source))
+    return " ! " in source or ("!" in source and "appsink" in source)
 
 
-def _live(source: str, name: str, frames: FrameFormat, progress: Progress) -> Stream:
+def _live(source: str, name: str, frames: FrameFormat, group: Group) -> Stream:
     if source == STANDARD_INPUT:
         return RawFrames(frames.size, frames.pixel_format)
     if URL.match(source):
-        return Url(source, name, progress)
+        return Url(source, name, group)
     if _is_pipeline(source):
-        return Pipeline(source, name, progress)
-    return Camera(source, name, progress, frames.size, frames.wants_counts)
+        return Pipeline(source, name, group)
+    return Camera(source, name, group, frames.size, frames.wants_counts)

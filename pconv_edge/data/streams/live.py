@@ -4,8 +4,9 @@ import os
 import sys
 import threading
 from abc import abstractmethod
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -14,8 +15,11 @@ from pconv_edge.data.frames import Frame
 from pconv_edge.data.streams import Capture, Stream, describe_source
 from pconv_edge.data.video import prepare_video
 from pconv_edge.errors import InputError
-from pconv_edge.progress import Progress
 
+# FFmpeg's messages quote an address with its password. OpenCV reads this once, when it first opens any video.
+os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
+
+TRYING_AGAIN = "Trying again until it is back."
 SILENCE_MS = 10_000  # after which a URL counts as lost
 FIRST_RETRY_S, SLOWEST_RETRY_S = 0.25, 2.0
 WHOLE = 0.95  # of a recording's stated frames, which may be only an estimate
@@ -23,36 +27,58 @@ Y16 = cv2.VideoWriter.fourcc(*"Y16 ")
 IN_TWO_BYTES = {cv2.VideoWriter.fourcc(*f"Y{bits} ") for bits in (10, 12, 14, 16)}
 
 
+@dataclass
+class Group:
+    """The live sources of one run."""
+
+    note: Callable[[str], None]
+    hopeful: set[str] = field(default_factory=set)  # those that have given a frame, or are at their first try
+
+
 class LiveSource(Stream):
     is_live = True
     remedy: str  # for when it gives no first frame
 
-    def __init__(self, address: str, name: str, progress: Progress) -> None:
-        self._address, self._name, self._progress = address, name, progress
+    def __init__(self, address: str, name: str, group: Group) -> None:
+        self._address, self._name, self._group = address, name, group
         self._title, self._stated_frames = describe_source(name), 0
+        group.hopeful.add(name)
 
     def captures(self, stop: threading.Event) -> Generator[Capture, None, None]:
-        """A source that never gave a frame is more likely mistyped than away, so that is an error."""
-        _silence_libraries()
-        number, wait_s, is_lost = 0, FIRST_RETRY_S, False
+        _silence_opencv()
+        note, number, wait_s, is_lost = self._group.note, 0, FIRST_RETRY_S, False
         while True:
+            first = number
             for frame in self._frames_until_lost():
                 if is_lost:
-                    self._progress.note(f"{self._title} is back.")
-                    wait_s, is_lost = FIRST_RETRY_S, False
+                    note(f"{self._title} is back.")
+                    self._group.hopeful.add(self._name)
+                wait_s, is_lost = FIRST_RETRY_S, False
                 yield Capture(frame, self._name, number)
                 number += 1
-            if not number:
-                raise InputError(f"{self._title} gives no frames. {self.remedy}")
-            if self._stated_frames:
-                if number < WHOLE * self._stated_frames:
-                    self._progress.note(f"{self._title} ended after {number} of its {self._stated_frames} frames.")
-                return
-            if not is_lost:
-                self._progress.note(f"{self._title} was lost. Trying again until it is back.")
+            if number and self._stated_frames:
+                return self._check_is_whole(number)
+            if not is_lost and number - first != 1:  # a URL of a snapshot gives one frame each time
+                note(f"{self._title} was lost. {TRYING_AGAIN}" if number else self._about_no_first_frame())
+                is_lost = True
             if stop.wait(wait_s):
                 return
-            wait_s, is_lost = min(2 * wait_s, SLOWEST_RETRY_S), True
+            wait_s = min(2 * wait_s, SLOWEST_RETRY_S)
+
+    def _about_no_first_frame(self) -> str:
+        """It may be mistyped or only not up yet. That is an error unless another source works."""
+        text = f"{self._title} gives no frames. {self.remedy}"
+        self._group.hopeful.discard(self._name)
+        if not self._group.hopeful:
+            raise InputError(text)
+        return f"{text} {TRYING_AGAIN}"
+
+    def _check_is_whole(self, frames: int) -> None:
+        text = f"{self._title} ended after {frames} of the {self._stated_frames} frames that it states."
+        if frames < WHOLE * self._stated_frames:
+            raise InputError(f"{text} It is cut short, or the connection broke. Copy it, and name the copy.")
+        if frames < self._stated_frames:
+            self._group.note(text)
 
     def _frames_until_lost(self) -> Generator[Frame, None, None]:
         with suppress(cv2.error):  # its text may hold the address
@@ -77,9 +103,15 @@ class LiveSource(Stream):
 
 
 class Url(LiveSource):
-    remedy = "Check the address, the user name and password, and that the server is running."
+    remedy = (
+        "Check the address, that the server is running, and the user name and password, in which / ? # must be "
+        "written as %2F %3F %23. An MP4 file needs a server that lets it seek."
+    )
 
     def _open(self) -> cv2.VideoCapture:
+        os.environ["OPENCV_FFMPEG_IS_THREAD_SAFE"] = (
+            "1"  # or a camera that does not answer holds up the others' opening
+        )
         timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, SILENCE_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, SILENCE_MS]
         # Each further thread of the decoder would hold one frame back.
         video = cv2.VideoCapture(self._address, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])
@@ -106,10 +138,8 @@ class Pipeline(LiveSource):
 class Camera(LiveSource):
     remedy = "Check that the camera is connected, that no other program uses it, and that you are in the group `video`."
 
-    def __init__(
-        self, address: str, name: str, progress: Progress, size: tuple[int, int] | None, wants_counts: bool
-    ) -> None:
-        super().__init__(address, name, progress)
+    def __init__(self, address: str, name: str, group: Group, size: tuple[int, int] | None, wants_counts: bool) -> None:
+        super().__init__(address, name, group)
         self._size, self._wants_counts = size, wants_counts
         self._gives_counts = False
 
@@ -142,9 +172,7 @@ def _size_of(video: cv2.VideoCapture) -> tuple[int, int]:
     return int(video.get(cv2.CAP_PROP_FRAME_HEIGHT)), int(video.get(cv2.CAP_PROP_FRAME_WIDTH))
 
 
-def _silence_libraries() -> None:
-    """OpenCV's and FFmpeg's own messages quote the address, with its password, and would come with every retry."""
-    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
-    os.environ["OPENCV_FFMPEG_IS_THREAD_SAFE"] = "1"  # or one camera that does not answer holds up the others' opening
+def _silence_opencv() -> None:
+    """Its messages too may quote the address, and would come with every retry."""
     set_level = getattr(cv2, "setLogLevel", None) or cv2.utils.logging.setLogLevel  # in OpenCV 4, and in 5
     set_level(0)

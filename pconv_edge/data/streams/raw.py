@@ -47,6 +47,7 @@ class RawFrames(Stream):
                 if (filled := _fill(frame, source)) < frame.nbytes:
                     return self._check_end(number, filled, frame.nbytes)
                 if number == 0:
+                    _check_not_two_bytes(frame)
                     _check_not_swapped(frame)
                 frame = cv2.cvtColor(frame, cv2.COLOR_RGB2BGR) if self._format == "rgb24" else frame
                 yield Capture(frame, STANDARD_INPUT, number)
@@ -68,6 +69,15 @@ def _fill(frame: Frame, source: FileIO) -> int:
     return filled
 
 
+def _check_not_two_bytes(frame: Frame) -> None:
+    """Counts that are read as 8-bit pixels give columns of low bytes and of high bytes in turn."""
+    if frame.dtype != np.uint8 or frame.ndim != 2 or frame.shape[1] < 3:
+        return
+    beside, next_but_one = (cv2.absdiff(frame[:, step:], frame[:, :-step]).mean() for step in (1, 2))
+    if 4 * next_but_one < beside:
+        raise InputError("The frames on standard input have two bytes for each pixel. Give --pixel-format y16.")
+
+
 def _check_not_swapped(frame: Frame) -> None:
     """Camera tools put the width first. Swapped, the frame has as many bytes, but is shredded and shows no target."""
     height, width = frame.shape[:2]
@@ -76,7 +86,8 @@ def _check_not_swapped(frame: Frame) -> None:
     as_given, swapped = (
         np.abs(np.diff(frame.reshape(rows, -1).astype(np.float32), axis=0)).mean() for rows in (height, width)
     )
-    if swapped < SMOOTHER * as_given:
+    # Of a smooth sky, shorter rows differ less merely because they step less far down it.
+    if swapped < SMOOTHER * min(height / width, 1) * as_given:
         raise InputError(
             f"The frames on standard input are {height} pixels wide and {width} high. "
             f"--frame-size has the height first, so give {width}x{height}."

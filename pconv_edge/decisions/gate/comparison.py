@@ -109,7 +109,7 @@ def pair_measurements(baseline: Sequence[Measurement], candidate: Sequence[Measu
     left, partners = list(candidate), dict[int, Measurement]()
     for key in _by_delegate, _by_name, _by_kind, _by_what_ran:
         for index, old in enumerate(baseline):
-            alike = (new for new in left if key(new) == key(old) and new.tiled == old.tiled)
+            alike = (new for new in left if key(new) == key(old))
             if index not in partners and (new := next(alike, None)):
                 partners[index] = new
                 left.remove(new)
@@ -128,11 +128,7 @@ def _nearest(new: Measurement, baseline: Sequence[Measurement]) -> Measurement |
         assert old.manifest
         return not old.is_exact, not new.manifest or old.manifest.format != new.manifest.format
 
-    nearest = min(
-        (old for old in baseline if old.manifest and old.status == "ok" and old.tiled == new.tiled),
-        key=distance,
-        default=None,
-    )
+    nearest = min((old for old in baseline if old.manifest and old.status == "ok"), key=distance, default=None)
     return nearest and nearest.model_copy(update={"latency": None})
 
 

@@ -6,13 +6,13 @@ from pconv_edge.decisions.freshness import still_current
 from pconv_edge.decisions.gate.comparability import check_comparable, differences
 from pconv_edge.decisions.gate.comparison import Check, Comparison, GateSettings, pair_measurements
 from pconv_edge.decisions.gate.judge import judge, risk_for
+from pconv_edge.errors import InputError
 
 
 def compare_results(before: Results, after: Results, settings: GateSettings) -> Comparison:
-    settings = settings.model_copy(update={"bench": after.settings})
-    # `bench` adds tiled measurements unasked, and a baseline without any has nothing to hold them to.
-    has_tiles = any(one.tiled for one in before.measurements)
-    pairs = pair_measurements(_shipped(before), [one for one in _shipped(after) if has_tiles or not one.tiled])
+    tile = settings.bench.tile
+    settings = settings.model_copy(update={"bench": after.settings.model_copy(update={"tile": tile})})
+    pairs = pair_measurements(_shipped(before, tile), _shipped(after, tile))
     other_work = differences(_work(before), _work(after))
     other_threads = differences(*({"thread count": one.settings.threads} for one in (before, after)))
     for pair in pairs:
@@ -60,9 +60,19 @@ def _why_no_common_reference(before: Results, after: Results) -> str | None:
     return None
 
 
-def _shipped(run: Results) -> list[Measurement]:
-    """The reference is not, nor a file of Ultralytics' that was only measured beside the artifacts."""
-    models = [one for one in run.measurements if not one.is_reference]
+def _shipped(run: Results, tile: bool) -> list[Measurement]:
+    """The reference is not, nor a file of Ultralytics' that was only measured beside the artifacts.
+
+    `bench` adds tiled measurements unasked, so they count only with --tile, and then in place of their twins.
+    """
+    in_tiles = {(one.artifact, one.device) for one in run.measurements if one.tiled and tile}
+    if tile and run.shrinking and not in_tiles:
+        raise InputError(f"{run.file or run.name} has no tiled measurements. Run `pconv-edge bench` with --tile.")
+    models = [
+        one
+        for one in run.measurements
+        if not one.is_reference and one.tiled == ((one.artifact, one.device) in in_tiles)
+    ]
     return [one for one in models if not (one.manifest and one.manifest.spec.is_imported)] or models
 
 

@@ -39,7 +39,8 @@ def caveats(results: Results) -> list[str]:
     if without := frames.count - frames.with_reference:
         lines.append(
             f"{without} of {frames.count} frames have no reference detections, so the artifacts were not compared "
-            "with the trained model on them. Export with the same --data, and copy the whole output folder."
+            f"with the trained model on them{', except in tiles' * bool(results.tiled_reference)}. "
+            "Export with the same --data, and copy the whole output folder."
         )
     if reused := [measurement.name for measurement in results.measurements if measurement.reused]:
         lines.append(f"Timings of {', '.join(reused)} come from an earlier run. --fresh measures them again.")

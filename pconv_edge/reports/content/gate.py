@@ -25,7 +25,7 @@ def headline(comparison: Comparison) -> str:
 def introduction(comparison: Comparison) -> list[str]:
     machine = comparison.machine
     how = "timed interleaved" if comparison.interleaved else "compared from two results files"
-    how += ", both in tiles" if comparison.interleaved and comparison.settings.bench.tile else ""
+    how += ", both in tiles" if comparison.settings.bench.tile else ""
     return [
         f"Baseline:  {comparison.baseline}",
         f"Candidate: {comparison.candidate}",

@@ -11,10 +11,10 @@ def about_tiles(option: Option) -> list[str]:
     if not option.measurement.tiled:
         return []
     how = f"Run {option.measurement.artifact} with tiles: tile=True for Detector.load, or --tile for predict."
-    return [how, *cost_of_shrinking(option.run)]
+    return [how, *cost_of_shrinking(option.run, advice="You could instead")]
 
 
-def cost_of_shrinking(results: Results) -> list[str]:
+def cost_of_shrinking(results: Results, advice: str = "Use tiles, or") -> list[str]:
     """Nothing unless it costs targets."""
     shrunk = results.shrinking
     if shrunk is None or not shrunk.costs_targets:
@@ -23,7 +23,7 @@ def cost_of_shrinking(results: Results) -> list[str]:
     doubt = " Only labels can tell whether the others are real targets." if shrunk.targets is None else ""
     return [
         f"Shrinking the frames costs targets. {_counts(shrunk)}{doubt} "
-        f"Use tiles, or export with a larger --imgsz, such as {height}x{width}, which may be faster than tiles."
+        f"{advice} export with a larger --imgsz, such as {height}x{width}, which may be faster than tiles."
     ]
 
 

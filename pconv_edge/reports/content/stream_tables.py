@@ -31,7 +31,7 @@ def cameras_carried(results: Results) -> Table:
         f"that carries {asked} with the lowest latency, or else drops the least; `predict --detectors` sets it. "
         "Decoding a camera's video is not included, and any other load on the machine lowers these figures."
     )
-    return Table(f"Cameras at {significant(cameras.fps)} frames a second", header, rows, caption, text_columns=2)
+    return Table(f"Cameras at --fps {significant(cameras.fps)}", header, rows, caption, text_columns=2)
 
 
 def each_stream(results: Results) -> Table:
@@ -58,6 +58,7 @@ def about_cameras(results: Results, measurement: Measurement) -> tuple[list[str]
     carried = (
         f"It carries {_most(most)} camera{'s' * (most.most_cameras != 1)} at {significant(cameras.fps)} frames a second"
     )
+    carried += f", with --detectors {most.detectors}" if most.detectors != best.detectors else ""
     if best.carries_all:
         return [f"{carried}. For {asked}, run predict with --detectors {best.detectors}."], []
     warning = (

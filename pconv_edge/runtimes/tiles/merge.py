@@ -20,6 +20,7 @@ from pconv_edge.runtimes.tiles.layout import Layout, Tile
 
 TOUCHING = 3  # pixels from a tile's edge
 SAME_TARGET = 0.5  # the share of the smaller box that two boxes have in common
+UNLIKE = 9  # a ratio of areas, beyond which a whole box inside another is a target of its own
 LEAST_SIDE = 6  # smaller boxes are compared as if they had it, since one pixel would halve their overlap
 LEAST_PART_SCORE = 0.1  # for step 3. It is fixed, so that no box depends on the confidence threshold
 
@@ -74,13 +75,16 @@ def _without_stubs(found: Detections, tile: Tile, layout: Layout) -> _Seen:
 
 def _same_target(one: _Seen, other: _Seen, tile: Tile, other_tile: Tile) -> NDArray[np.bool_]:
     first, second = _at_least_small(one.boxes)[:, None], _at_least_small(other.boxes)[None]
-    smaller = np.minimum(_area(first), _area(second))
+    areas = _area(first), _area(second)
+    smaller = np.minimum(*areas)
+    is_smaller_cut = np.where(areas[0] < areas[1], one.is_cut[:, None], other.is_cut)
+    may_be_one = (one.classes[:, None] == other.classes) & (is_smaller_cut | (np.maximum(*areas) < UNLIKE * smaller))
     # Two parts of one large target can agree only where both tiles see it.
     shared = _common(np.array(tile, np.float32), np.array(other_tile, np.float32))
     smaller_in_view = np.minimum(_area(_common(first, shared)), _area(_common(second, shared)))
     smaller = np.where(one.is_cut[:, None] & other.is_cut, smaller_in_view, smaller)
     is_one_place = (_area(_common(first, second)) > SAME_TARGET * smaller) & (smaller > 0)
-    return np.asarray(is_one_place & (one.classes[:, None] == other.classes))
+    return np.asarray(is_one_place & may_be_one)
 
 
 def _at_least_small(boxes: Boxes) -> Boxes:
