@@ -121,9 +121,11 @@ class _State:
             return job
 
     def _has_room(self) -> bool:
-        """Recordings are worked on a little ahead. A live frame's answer would go stale behind a slow consumer."""
-        is_live = any(stream.is_live for stream in self._streams)
-        return len(self._jobs) < (self._detectors if is_live else 2 * self._detectors + 1)
+        """Work may run a little ahead, but not of a busy consumer if it is live: its answer would go stale."""
+        is_consumer_busy = bool(self._jobs) and self._jobs[0].found.done()
+        if is_consumer_busy and any(stream.is_live for stream in self._streams):
+            return False
+        return len(self._jobs) <= 2 * self._detectors
 
     def _wait_for(self, condition: Callable[[], object]) -> bool:
         """False if everything is ending."""

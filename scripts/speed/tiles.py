@@ -7,6 +7,7 @@ import argparse
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from statistics import geometric_mean
 
 import cv2
 import numpy as np
@@ -70,6 +71,7 @@ def main() -> None:
     parser.add_argument("--tile", type=parse_size, default=(320, 320))
     parser.add_argument("--frame", type=parse_size, default=(1024, 1280))
     parser.add_argument("--setup", default="", help="a Python file that lets Ultralytics open the checkpoint")
+    parser.add_argument("--gray", action="store_true")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path("out/race"))
     options = parser.parse_args()
@@ -82,7 +84,7 @@ def main() -> None:
         write_png(path, frame)
         all_targets.append(targets)
     small, large = (
-        Case(ExportRequest(options.checkpoint, size, ("onnx",)), dataset, folder)
+        Case(ExportRequest(options.checkpoint, size, ("onnx",), gray=options.gray), dataset, folder)
         for size in (options.tile, options.frame)
     )
     artifact = small.export("tile", PassOptions()).artifact("onnx-fp32")
@@ -92,7 +94,7 @@ def main() -> None:
         "Tiles": replace(small.ours(artifact), side="ours-tiled"),
         "SAHI": small.peer("sahi", "onnx", read_manifest(artifact), options.setup),
     }
-    records = race({name: replace(one, frames=paths) for name, one in entrants.items()}, processes=3, rounds=8)
+    records = race({name: replace(one, frames=paths) for name, one in entrants.items()}, processes=7, rounds=8)
 
     on_seam = np.hstack([is_on_a_seam(targets, layout) for targets in all_targets])
     print(f"{len(layout.tiles)} tiles; {len(on_seam)} targets, of which {on_seam.sum()} are cut by a tile's edge")
@@ -105,7 +107,9 @@ def main() -> None:
         is_lost, is_doubled = (hits == 0) & (hits_at_full_size > 0), (hits > 1) & (hits_at_full_size < 2)
         counts = map(np.count_nonzero, (hits, hits[on_seam], is_lost, hits > 1, is_doubled, alarms))
         print_row(name, *map(str, counts), f"{record.median_ms:.1f}", f"{full_size.speed_up_over(record):.2f}×")
-    print(f"\nTiles take {records['SAHI'].speed_up_over(records['Tiles']):.2f} of SAHI's time.")
+    for name in "Full-size artifact", "SAHI":
+        each = records[name].speed_ups_over(records["Tiles"])
+        print(f"\nTime of tiles over that of {name}: {geometric_mean(each):.2f} ({min(each):.2f}–{max(each):.2f})")
 
 
 if __name__ == "__main__":

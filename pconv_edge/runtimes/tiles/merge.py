@@ -41,8 +41,9 @@ def merge(per_tile: Sequence[Detections], layout: Layout) -> Detections:
     seen = [_without_stubs(found, tile, layout) for found, tile in zip(per_tile, layout.tiles, strict=True)]
     firsts = np.cumsum([0, *(len(one.boxes) for one in seen)])
     twins: defaultdict[int, list[int]] = defaultdict(list)
+    extents = [_extent(one.boxes) for one in seen]
     for a, b in layout.overlapping:
-        if len(seen[a].boxes) and len(seen[b].boxes):
+        if _are_near(extents[a], extents[b]):  # few are, and comparing their boxes takes far longer
             pairs = np.argwhere(_same_target(seen[a], seen[b], layout.tiles[a], layout.tiles[b]))
             for one, other in (pairs + firsts[[a, b]]).tolist():
                 twins[one].append(other)
@@ -71,6 +72,16 @@ def _without_stubs(found: Detections, tile: Tile, layout: Layout) -> _Seen:
     is_short = np.abs(boxes[:, [2, 3, 0, 1]] - edges) < np.multiply(layout.overlap * 2, 0.75)
     kept = ~(touches & is_short).any(axis=1)
     return _Seen(boxes[kept], found.classes[kept], found.scores[kept], touches.any(axis=1)[kept])
+
+
+def _extent(boxes: Boxes) -> list[float]:
+    return [*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()] if len(boxes) else []
+
+
+def _are_near(one: list[float], other: list[float]) -> bool:
+    return bool(one and other) and all(
+        max(one[axis] - other[axis + 2], other[axis] - one[axis + 2]) < LEAST_SIDE for axis in (0, 1)
+    )
 
 
 def _same_target(one: _Seen, other: _Seen, tile: Tile, other_tile: Tile) -> NDArray[np.bool_]:
