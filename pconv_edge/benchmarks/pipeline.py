@@ -153,9 +153,10 @@ class _Session:
             self._run(standard, partial(store_detections, folder, standard.device, self.frames, settings, scratch))
             return scratch
 
-        for twin in self.plan.add_tiled():
+        twins = self.plan.add_tiled()
+        for twin in twins:
             self._score(twin, answers, standard.manifest if standard else None)
-        return standard.name if standard else None
+        return standard.name if standard and twins else None
 
     def _score(
         self, measurement: Measurement, answers: Callable[[], Path | None], answered_by: Manifest | None

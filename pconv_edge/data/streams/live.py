@@ -109,9 +109,8 @@ class Url(LiveSource):
     )
 
     def _open(self) -> cv2.VideoCapture:
-        os.environ["OPENCV_FFMPEG_IS_THREAD_SAFE"] = (
-            "1"  # or a camera that does not answer holds up the others' opening
-        )
+        # Without this, a camera that does not answer holds up the others' opening.
+        os.environ["OPENCV_FFMPEG_IS_THREAD_SAFE"] = "1"
         timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, SILENCE_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, SILENCE_MS]
         # Each further thread of the decoder would hold one frame back.
         video = cv2.VideoCapture(self._address, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])

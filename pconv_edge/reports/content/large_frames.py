@@ -33,7 +33,10 @@ def tile_caveats(results: Results) -> list[str]:
     if shrunk and not shrunk.costs_targets:
         lines.append(f"Shrinking the frames was not seen to cost targets. {_counts(shrunk)}")
     if results.settings.tile and not tiled:
-        lines.append("Tiles were not measured. They need --data with frames that are larger than the input.")
+        lines.append(
+            "Tiles were not measured. They need an artifact that runs here, and --data with frames that are larger "
+            "than its input."
+        )
     if tiled and not any(one.is_reference and one.name == results.tiled_reference for one in results.measurements):
         lines.append(
             f"The trained model cannot run here, so with tiles {results.tiled_reference} stands for the reference. "
