@@ -21,7 +21,6 @@ if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_I
 Sources = Annotated[
     list[str],
     Argument(
-        metavar="SOURCE...",
         help="Images, folders of images or videos; a camera's number or device, a URL, a GStreamer pipeline, "
         "or - for raw frames on standard input.",
     ),
