@@ -33,7 +33,8 @@ def done(tmp_path_factory):
 def test_one_report_ranks_every_size_and_passes_over_one_that_loses_targets(done):
     [decision], text = done.report.decisions, done.report.markdown.read_text()
     names = [f"{done.report.html.parent.name}/{size}" for size in SIZES]
-    assert {one.name for one in decision.options if one.is_ranked} == {f"{name} / onnx-fp32" for name in names}
+    ranked = {one.name for one in decision.options if one.is_ranked}
+    assert ranked == {f"{name} / onnx-fp32" for name in names} | {f"{names[0]} / onnx-fp32+tiles"}
     assert decision.chosen.name == f"{names[1]} / onnx-fp32"
     by_target_size = ablation(done.results, [decision])[-1]
     assert [row[0] for row in by_target_size.rows] == names
